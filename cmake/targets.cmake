@@ -35,6 +35,12 @@ function(saltmill_program name)
   add_dependencies(programs ${name})
 endfunction()
 
+# saltmill_runs_once(files...): optimises them less, since CLI11 is slow to compile. Not -O0: the
+# linker keeps one copy of each template, and could give the whole process an unoptimised std::string.
+function(saltmill_runs_once)
+  set_source_files_properties(${ARGN} PROPERTIES COMPILE_OPTIONS -O1)
+endfunction()
+
 # saltmill_test(NAME SOURCES files... LINK targets...): a GoogleTest binary that ctest runs whole.
 function(saltmill_test name)
   cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LINK")

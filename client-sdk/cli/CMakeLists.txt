@@ -5,5 +5,4 @@ saltmill_library(cli_support
 target_compile_definitions(cli_support PUBLIC SALTMILL_CLIENT_VERSION="${PROJECT_VERSION}")
 
 saltmill_program(saltmill SOURCES commands.cc main.cc LINK cli_support absl::str_format)
-# Optimising CLI11 would double the compile time and gain nothing.
-set_source_files_properties(main.cc PROPERTIES COMPILE_OPTIONS "-O0;-U_FORTIFY_SOURCE")
+saltmill_runs_once(main.cc)

@@ -5,6 +5,4 @@ saltmill_program(saltmilld
     reporter.cc serve.cc sizing.cc
   LINK absl::log_initialize CLI11::CLI11 server_limits server_metrics server_rpc server_values)
 target_compile_definitions(saltmilld PRIVATE SALTMILL_VERSION="${PROJECT_VERSION}")
-# Optimising CLI11 takes a minute, for code that runs once.
-set_source_files_properties(command_line.cc config_file.cc PROPERTIES
-  COMPILE_OPTIONS "-O0;-U_FORTIFY_SOURCE")
+saltmill_runs_once(command_line.cc config_file.cc)

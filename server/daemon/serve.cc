@@ -14,6 +14,7 @@
 #include "server/daemon/reporter.h"
 #include "server/daemon/sizing.h"
 #include "server/errors/errors.h"
+#include "server/io/engine.h"
 #include "server/rpc/demand_of.h"
 #include "server/rpc/rpc_server.h"
 
@@ -21,6 +22,8 @@ namespace saltmill {
 namespace {
 
 constexpr Duration kReloadEvery = std::chrono::seconds(1);
+// One loop can refuse ten times what this many workers hash, at the cheapest advisable profile.
+constexpr int kWorkersALoop = 8;
 
 // Blocks the signals that we handle in this thread and all that it starts, and takes them in turn.
 class Signals {
@@ -201,6 +204,7 @@ absl::Status Serve(const Settings& settings) {
                             AddressOf("--metrics-listen", settings.metrics_listen));
   SALTMILL_RETURN_IF_ERROR(CheckPortsDiffer(rpc_options, metrics_address));
 
+  SALTMILL_RETURN_IF_ERROR(RunGrpcOnLoops((sizing.workers + kWorkersALoop - 1) / kWorkersALoop));
   Reporter reporter;
   SALTMILL_ASSIGN_OR_RETURN(const auto keys,
                             KeyStore::Create(settings.keyring, settings.primary_key, reporter));

@@ -38,11 +38,15 @@ class ResidentMemory : public prometheus::Collectable {
 Metrics::Metrics()
     : registry_(std::make_shared<prometheus::Registry>()),
       resident_memory_(std::make_shared<ResidentMemory>()),
-      requests_(AddCounters("saltmill_requests_total", "Calls ended, by gRPC status code.")),
+      requests_(AddCounters("saltmill_requests_total", "Calls ended, by gRPC status code."),
+                {"method", "code"}),
       request_duration_(AddHistograms("saltmill_request_duration_seconds",
-                                      "Time from arrival to answer, of calls answered OK.")),
-      rejections_(AddCounters("saltmill_rejections_total", "Calls refused, by error reason.")),
-      hash_duration_(AddHistograms("saltmill_hash_duration_seconds", "Time of each computation.")),
+                                      "Time from arrival to answer, of calls answered OK."),
+                        {"method"}, Buckets()),
+      rejections_(AddCounters("saltmill_rejections_total", "Calls refused, by error reason."),
+                  {"reason"}),
+      hash_duration_(AddHistograms("saltmill_hash_duration_seconds", "Time of each computation."),
+                     {"algorithm"}, Buckets()),
       queue_wait_(AddHistograms("saltmill_queue_wait_seconds",
                                 "Time that jobs waited for a worker, background jobs aside.")
                       .Add({}, Buckets())),
@@ -51,13 +55,18 @@ Metrics::Metrics()
       leased_bytes_(
           AddGauges("saltmill_memory_leased_bytes", "Memory held by running jobs.").Add({})),
       busy_seconds_(
-          AddCounters("saltmill_worker_busy_seconds_total", "Time that workers spent on jobs.")),
-      verifications_(AddCounters("saltmill_verifications_total", "Verdicts given.")),
+          AddCounters("saltmill_worker_busy_seconds_total", "Time that workers spent on jobs."),
+          {"priority"}),
+      verifications_(AddCounters("saltmill_verifications_total", "Verdicts given."),
+                     {"algorithm", "outcome"}),
       matches_(AddCounters("saltmill_matches_total",
-                           "Matches, by the first reason that the stored hash was outdated.")),
-      upgrades_(AddCounters("saltmill_upgrades_total", "Stored hashes considered for an upgrade.")),
+                           "Matches, by the first reason that the stored hash was outdated."),
+               {"state"}),
+      upgrades_(AddCounters("saltmill_upgrades_total", "Stored hashes considered for an upgrade."),
+                {"method", "outcome"}),
       key_info_(AddGauges("saltmill_key_info", "The sealing keys that this replica holds.")),
-      key_uses_(AddCounters("saltmill_key_uses_total", "Hashes sealed or opened with each key.")),
+      key_uses_(AddCounters("saltmill_key_uses_total", "Hashes sealed or opened with each key."),
+                {"key_id", "operation"}),
       certificate_expiry_(AddGauges("saltmill_tls_certificate_expiry_timestamp_seconds",
                                     "When the certificate chain in use expires.")),
       reload_failing_(AddGauges("saltmill_reload_failing",
@@ -86,27 +95,26 @@ void Metrics::StartSeries(const NodeFacts& facts) {
   AddGauges("saltmill_huge_pages", "1 if huge pages back the arena.").Add({}).Set(facts.huge_pages);
 
   for (const std::string_view method : facts.methods) {
-    request_duration_.Add({{"method", string(method)}}, Buckets());
+    request_duration_.At({method});
     for (const char* code :
          {"OK", "CANCELLED", "INVALID_ARGUMENT", "DEADLINE_EXCEEDED", "PERMISSION_DENIED",
           "FAILED_PRECONDITION", "INTERNAL", "UNAVAILABLE"}) {
-      requests_.Add({{"method", string(method)}, {"code", code}});
+      requests_.At({method, code});
     }
   }
-  for (const std::string_view reason : facts.reasons) rejections_.Add({{"reason", string(reason)}});
-  for (const std::string_view priority : facts.priorities)
-    busy_seconds_.Add({{"priority", string(priority)}});
-  const string algorithm(facts.default_algorithm);
-  hash_duration_.Add({{"algorithm", algorithm}}, Buckets());
+  for (const std::string_view reason : facts.reasons) rejections_.At({reason});
+  for (const std::string_view priority : facts.priorities) busy_seconds_.At({priority});
+  const std::string_view algorithm = facts.default_algorithm;
+  hash_duration_.At({algorithm});
   for (const char* outcome : {"match", "mismatch", "unknown_account"}) {
-    verifications_.Add({{"algorithm", algorithm}, {"outcome", outcome}});
+    verifications_.At({algorithm, outcome});
   }
-  for (const char* state : {"current", "weak", "wrapped", "seal"}) matches_.Add({{"state", state}});
+  for (const char* state : {"current", "weak", "wrapped", "seal"}) matches_.At({state});
   for (const char* method : {"Verify", "Upgrade"}) {
-    upgrades_.Add({{"method", method}, {"outcome", "upgraded"}});
+    upgrades_.At({method, "upgraded"});
   }
-  upgrades_.Add({{"method", "Verify"}, {"outcome", "skipped"}});
-  upgrades_.Add({{"method", "Upgrade"}, {"outcome", "unchanged"}});
+  upgrades_.At({"Verify", "skipped"});
+  upgrades_.At({"Upgrade", "unchanged"});
 }
 
 absl::StatusOr<int> Metrics::Serve(const string& address, const NodeFacts& facts) {
@@ -126,10 +134,9 @@ absl::StatusOr<int> Metrics::Serve(const string& address, const NodeFacts& facts
 
 void Metrics::CallEnded(std::string_view method, std::string_view code, std::string_view reason,
                         Seconds duration) {
-  requests_.Add({{"method", string(method)}, {"code", string(code)}}).Increment();
-  if (code == "OK")
-    request_duration_.Add({{"method", string(method)}}, Buckets()).Observe(duration.count());
-  if (!reason.empty()) rejections_.Add({{"reason", string(reason)}}).Increment();
+  requests_.At({method, code}).Increment();
+  if (code == "OK") request_duration_.At({method}).Observe(duration.count());
+  if (!reason.empty()) rejections_.At({reason}).Increment();
 }
 
 void Metrics::JobWaited(Seconds wait) {
@@ -137,7 +144,7 @@ void Metrics::JobWaited(Seconds wait) {
 }
 
 void Metrics::WorkerWasBusy(std::string_view priority, Seconds duration) {
-  if (serving_) busy_seconds_.Add({{"priority", string(priority)}}).Increment(duration.count());
+  if (serving_) busy_seconds_.At({priority}).Increment(duration.count());
 }
 
 void Metrics::PoolChanged(size_t queue_depth, uint64_t leased_bytes) {
@@ -146,21 +153,18 @@ void Metrics::PoolChanged(size_t queue_depth, uint64_t leased_bytes) {
 }
 
 void Metrics::Hashed(std::string_view algorithm, Seconds duration) {
-  if (serving_)
-    hash_duration_.Add({{"algorithm", string(algorithm)}}, Buckets()).Observe(duration.count());
+  if (serving_) hash_duration_.At({algorithm}).Observe(duration.count());
 }
 
 void Metrics::Verified(std::string_view algorithm, std::string_view outcome) {
   if (!serving_) return;
-  verifications_.Add({{"algorithm", string(algorithm)}, {"outcome", string(outcome)}}).Increment();
+  verifications_.At({algorithm, outcome}).Increment();
 }
 
-void Metrics::Matched(std::string_view state) {
-  matches_.Add({{"state", string(state)}}).Increment();
-}
+void Metrics::Matched(std::string_view state) { matches_.At({state}).Increment(); }
 
 void Metrics::UpgradeEnded(std::string_view method, std::string_view outcome) {
-  upgrades_.Add({{"method", string(method)}, {"outcome", string(outcome)}}).Increment();
+  upgrades_.At({method, outcome}).Increment();
 }
 
 void Metrics::KeyAdded(std::string_view id, std::string_view fingerprint, bool primary) {
@@ -169,7 +173,7 @@ void Metrics::KeyAdded(std::string_view id, std::string_view fingerprint, bool p
                                             {"primary", primary ? "true" : "false"}});
   gauge.Set(1);
   for (const char* operation : {"seal", "open"}) {
-    key_uses_.Add({{"key_id", string(id)}, {"operation", operation}});
+    key_uses_.At({id, operation});
   }
   const std::lock_guard lock(keys_mutex_);
   key_gauges_[string(id)] = &gauge;
@@ -181,7 +185,7 @@ void Metrics::KeyRemoved(std::string_view id) {
 }
 
 void Metrics::KeyUsed(std::string_view id, std::string_view operation) {
-  key_uses_.Add({{"key_id", string(id)}, {"operation", string(operation)}}).Increment();
+  key_uses_.At({id, operation}).Increment();
 }
 
 void Metrics::CertificateLoaded(std::time_t expiry) {

@@ -16,6 +16,7 @@
 
 #include "absl/status/statusor.h"
 #include "server/metrics/events.h"
+#include "server/metrics/series.h"
 
 namespace saltmill {
 
@@ -69,19 +70,19 @@ class Metrics : public Events {
 
   const std::shared_ptr<prometheus::Registry> registry_;
   const std::shared_ptr<prometheus::Collectable> resident_memory_;
-  Counters& requests_;
-  Histograms& request_duration_;
-  Counters& rejections_;
-  Histograms& hash_duration_;
+  Series<prometheus::Counter, 2> requests_;
+  Series<prometheus::Histogram, 1> request_duration_;
+  Series<prometheus::Counter, 1> rejections_;
+  Series<prometheus::Histogram, 1> hash_duration_;
   prometheus::Histogram& queue_wait_;
   prometheus::Gauge& queue_depth_;
   prometheus::Gauge& leased_bytes_;
-  Counters& busy_seconds_;
-  Counters& verifications_;
-  Counters& matches_;
-  Counters& upgrades_;
+  Series<prometheus::Counter, 1> busy_seconds_;
+  Series<prometheus::Counter, 2> verifications_;
+  Series<prometheus::Counter, 1> matches_;
+  Series<prometheus::Counter, 2> upgrades_;
   Gauges& key_info_;
-  Counters& key_uses_;
+  Series<prometheus::Counter, 2> key_uses_;
   Gauges& certificate_expiry_;
   Gauges& reload_failing_;
 

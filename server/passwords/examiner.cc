@@ -24,7 +24,7 @@ absl::StatusOr<Examined> Examiner::Examine(std::string_view text, std::string_vi
   stored.cost = stored.hash.Price(/*password_bytes=*/0);
   SALTMILL_RETURN_IF_ERROR(ceilings_.Check("the stored hash", stored.cost));
   stored.weak = stored.hash.IsWeakerThan(profile);
-  stored.wrapped = stored.hash.LayerSchemes().size() > 1;
+  stored.wrapped = stored.hash.is_wrapped();
   stored.needs_reseal = KeyFor(stored.key_id) != stored.key_id;
   return stored;
 }

@@ -57,6 +57,7 @@ Passwords::Passwords(PasswordPolicy policy, KeyStore& keys, Events& events)
       events_(events) {
   for (const auto& [name, scheme] : policy_.profiles) {
     profiles_[name].scheme = scheme;
+    profiles_[name].text = scheme->ToString();
     profiles_[name].cost = scheme->Price(kTagBytes);
   }
 }
@@ -219,7 +220,7 @@ absl::StatusOr<Verdict> Passwords::Verify(const Examined& stored, std::string_vi
       const Seconds spent,
       Run(KindOf(stored), stored.hash.Price(password.size()), turn.workspace, compare));
 
-  if (stored.hash.LayerSchemes() == std::vector{profile.scheme->ToString()}) {
+  if (!stored.wrapped && stored.hash.scheme() == profile.text) {
     profile.pace.Record(spent);
   } else if (!matches) {
     SALTMILL_RETURN_IF_ERROR(TakeProfileTime(profile, spent, turn.workspace));

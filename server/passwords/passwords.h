@@ -69,6 +69,7 @@ class Passwords {
  private:
   struct Profile {
     SchemePtr scheme;
+    std::string text;  // Of the scheme.
     Cost cost;
     Pace pace;
   };

@@ -306,4 +306,13 @@ bool Admission::logins_are_waiting() const {
                              [](const Level& level) { return !level.ordinary.jobs.empty(); });
 }
 
+Duration Admission::backlog() const {
+  Duration work{};
+  if (idle_workers() > 0) return work;
+  for (const Level& level : levels_ | std::views::take(static_cast<int>(Priority::kBackground))) {
+    for (const Waiting& job : level.ordinary.jobs) work += job.demand.expected;
+  }
+  return work / workers_;
+}
+
 }  // namespace saltmill

@@ -60,6 +60,8 @@ class Admission {
   size_t queue_depth() const;
   // Whether a queued job of ordinary cost, above the background, wants the next free worker.
   bool logins_are_waiting() const;
+  // How long such jobs will keep every worker busy. Zero while a worker is idle.
+  Duration backlog() const;
 
  private:
   struct Waiting {

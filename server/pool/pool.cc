@@ -115,6 +115,16 @@ bool Pool::IsBusy() {
   return admission_.logins_are_waiting();
 }
 
+bool Pool::HasIdleWorker() {
+  const Lock lock(mutex_);
+  return admission_.idle_workers() > 0;
+}
+
+Duration Pool::Backlog() {
+  const Lock lock(mutex_);
+  return admission_.backlog();
+}
+
 // `awake_workers` will look for work without being woken.
 void Pool::CarryOut(const Admission::Decisions& decisions, Lock lock, int awake_workers) {
   ready_.insert(ready_.end(), decisions.started.begin(), decisions.started.end());

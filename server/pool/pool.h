@@ -55,6 +55,9 @@ class Pool {
 
   // Whether optional work would now keep a login waiting.
   bool IsBusy();
+  bool HasIdleWorker();
+  // How long the logins that wait will keep every worker busy.
+  Duration Backlog();
   const PoolOptions& options() const { return options_; }
   const Arena& arena() const { return *arena_; }
 

@@ -1,6 +1,6 @@
 saltmill_library(server_access
   SOURCES access.cc address.cc
-  LINK absl::statusor absl::strings)
+  LINK absl::statusor absl::strings server_loop)
 
 # Reflection finds a service's description only if it is linked in, hence an object library.
 add_library(standard_protos OBJECT)
@@ -11,6 +11,7 @@ protobuf_generate(TARGET standard_protos LANGUAGE cpp PROTOS error_info.proto he
 
 saltmill_library(server_rpc
   SOURCES call.cc rpc_server.cc service.cc status.cc tls.cc
-  LINK gRPC::grpc++_reflection OpenSSL::SSL saltmill_proto server_access server_passwords server_pool)
+  LINK gRPC::grpc++_reflection OpenSSL::SSL saltmill_proto server_access server_io
+    server_passwords server_pool)
 target_sources(server_rpc INTERFACE $<TARGET_OBJECTS:standard_protos>)
 add_dependencies(server_rpc standard_protos)

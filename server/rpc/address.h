@@ -13,8 +13,7 @@ struct Address {
   int port = 0;      // 0 lets the system choose.
   bool loopback = false;
 
-  // Reads HOST:PORT, where an empty HOST means every interface, and tries binding to it: gRPC does
-  // not tell its caller why a bind failed. A name with both kinds of address gives the IPv4 one.
+  // Reads HOST:PORT and tries listening there: gRPC does not tell its caller why that failed.
   static absl::StatusOr<Address> ResolveAndTry(std::string_view text);
 
   std::string ToString() const;

@@ -1,5 +1,6 @@
 #include "server/rpc/call.h"
 
+#include <algorithm>
 #include <array>
 #include <string>
 #include <utility>
@@ -26,6 +27,12 @@ constexpr Duration kDeadlineSkew = std::chrono::milliseconds(20);
 // Held answers take memory outside the pool's queue, so they have a limit of their own.
 // By priority: the lower ones stop sooner, and leave room for the higher.
 constexpr std::array<int, kPriorityNames.size()> kMaxHeldCalls = {1024, 896, 512, 0};
+
+// While every worker has a backlog, a new call would only wait, so the loop may take calls in
+// batches: that costs the workers far less than an interruption for each. The share is within the
+// margin that Admission leaves before a deadline, and the limit lets a cancellation act in 20 ms.
+constexpr int kBacklogToDoze = 16;
+constexpr Duration kLongestDoze = std::chrono::milliseconds(15);
 
 }  // namespace
 
@@ -73,8 +80,16 @@ void Call::Run(const std::optional<Needs>& needs, Priority priority, Work work) 
             began_ = Clock::now();
             outcome_ = work({workspace, can_spare});
           },
-      .done = [this, demand](std::optional<Refusal> refusal) { OnJobEnded(refusal, demand); },
+      .done = [this, demand](std::optional<Refusal> refusal) { ReturnToLoop(refusal, demand); },
   });
+  loop_.Doze(std::min(environment_.pool.Backlog() / kBacklogToDoze, kLongestDoze));
+}
+
+void Call::ReturnToLoop(std::optional<Refusal> refusal, const Demand& demand) {
+  Loop::Task answer = [this, refusal, demand] { OnJobEnded(refusal, demand); };
+  // A refusal may come from a thread that holds gRPC's locks, and a busy worker has more to do.
+  if (refusal || !environment_.pool.HasIdleWorker()) return loop_.Post(std::move(answer));
+  loop_.PostAndHelp(std::move(answer));
 }
 
 void Call::OnJobEnded(std::optional<Refusal> refusal, const Demand& demand) {
@@ -83,11 +98,11 @@ void Call::OnJobEnded(std::optional<Refusal> refusal, const Demand& demand) {
                                  std::to_string(PushbackMilliseconds(*refusal, demand.priority)));
     return End(StatusOf(*refusal, demand));
   }
-  const Duration left = began_ + hold_ - Clock::now();
-  if (left <= Duration::zero() || context_.IsCancelled()) return End(outcome_);
+  const Time release = began_ + hold_;
+  if (release <= Clock::now() || context_.IsCancelled()) return End(outcome_);
   ++environment_.held;
   const std::lock_guard lock(hold_mutex_);
-  hold_timer_ = environment_.timers->RunAfter(left, [this] { EndHold(); });
+  hold_timer_ = loop_.PostAt(release, [this] { EndHold(); });
 }
 
 void Call::EndHold() {
@@ -103,7 +118,7 @@ void Call::EndHold() {
 void Call::OnCancel() {
   if (job_) environment_.pool.Cancel(*job_);
   std::unique_lock lock(hold_mutex_);
-  if (!hold_timer_ || !environment_.timers->Cancel(*hold_timer_)) return;
+  if (!hold_timer_ || !loop_.Cancel(*hold_timer_)) return;
   lock.unlock();
   EndHold();
 }

@@ -1,15 +1,14 @@
 #pragma once
 
-#include <grpc/event_engine/event_engine.h>
 #include <grpcpp/server_context.h>
 #include <grpcpp/support/server_callback.h>
 
 #include <atomic>
-#include <memory>
 #include <mutex>
 #include <optional>
 
 #include "absl/functional/any_invocable.h"
+#include "server/io/engine.h"
 #include "server/metrics/events.h"
 #include "server/passwords/job.h"
 #include "server/pool/pool.h"
@@ -21,8 +20,6 @@ namespace saltmill {
 struct CallEnvironment {
   Pool& pool;
   Events& events;
-  std::shared_ptr<grpc_event_engine::experimental::EventEngine> timers =
-      grpc_event_engine::experimental::GetDefaultEventEngine();
   std::atomic<int> in_flight = 0;
   std::atomic<int> held = 0;  // Of those, the ones waiting on a timer.
 };
@@ -50,12 +47,14 @@ class Call final : public grpc::ServerUnaryReactor {
  private:
   void OnCancel() override;
   void OnDone() override;
+  void ReturnToLoop(std::optional<Refusal> refusal, const Demand& demand);
   void OnJobEnded(std::optional<Refusal> refusal, const Demand& demand);
   void EndHold();
 
   CallEnvironment& environment_;
   grpc::CallbackServerContext& context_;
   const Method method_;
+  Loop& loop_ = NearestLoop();
   const Time arrived_ = Clock::now();
   const Time deadline_;
   std::optional<JobId> job_;
@@ -63,7 +62,7 @@ class Call final : public grpc::ServerUnaryReactor {
   absl::Status outcome_;
   Duration hold_{};
   std::mutex hold_mutex_;
-  std::optional<grpc_event_engine::experimental::EventEngine::TaskHandle> hold_timer_;
+  std::optional<Loop::Timer> hold_timer_;
   std::span<std::byte> to_wipe_;
 };
 

@@ -91,6 +91,8 @@ std::string_view StoredHash::format() const { return format_; }
 
 std::string_view StoredHash::algorithm() const { return layers_.back()->facts().algorithm; }
 
+std::string_view StoredHash::scheme() const { return layers_.back()->facts().scheme; }
+
 std::vector<std::string> StoredHash::LayerSchemes() const {
   std::vector<std::string> schemes;
   schemes.reserve(layers_.size());

@@ -32,7 +32,10 @@ class StoredHash {
   std::string_view format() const;
   // The outermost layer's algorithm. A string literal, so it is safe as a metric label.
   std::string_view algorithm() const;
-  // Each layer's algorithm and costs, innermost first. More than one means that it is wrapped.
+  // Its algorithm and costs.
+  std::string_view scheme() const;
+  bool is_wrapped() const { return layers_.size() > 1; }
+  // Each layer's algorithm and costs, innermost first.
   std::vector<std::string> LayerSchemes() const;
 
   // Whether the outermost layer is weaker than `profile`, or has a salt or tag under 16 bytes.

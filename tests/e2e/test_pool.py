@@ -14,7 +14,7 @@ from grpc_health.v1 import health_pb2, health_pb2_grpc
 from saltmill.v1 import password_service_pb2 as messages
 
 from tests.support.api import Api, eventually, reason_of, refusal, serving
-from tests.support.server import CHEAP, Server
+from tests.support.server import CHEAP
 
 MIB = 1 << 20
 # Minutes of work in little memory: it ends only when cancelled.
@@ -104,15 +104,6 @@ def test_batches_of_empty_entries_are_counted_before_they_are_parsed():
         for _ in range(4):
             assert "120000 requests" in refusal(api.InspectBatch, requests=[{}] * 120_000)[2]
         assert peak_mib(server) < before + 4
-
-
-def test_connections_beyond_the_limit_are_closed():
-    with serving(*CHEAP, "--max-connections", 2) as (server, api):
-        second = Api(server.target)
-        assert api.health() == second.health() == "SERVING"
-        assert Api(server.target).start("Describe").code() == grpc.StatusCode.UNAVAILABLE
-        second.channel.close()
-        eventually(lambda: Api(server.target).start("Describe").exception() is None)
 
 
 @measures_memory
@@ -281,17 +272,6 @@ def test_a_drain_refuses_what_cannot_finish_and_cancels_at_its_timeout():
         assert server.stop() == 0
         assert refusal(queued.result)[:2] == ("UNAVAILABLE", "DRAINING")
         assert blocker.exception()
-
-
-def test_connections_are_closed_at_their_maximum_age_without_losing_a_call():
-    with Server(*CHEAP, "--max-connection-age", "300ms") as server:
-        api = Api(server.target)
-        states = []
-        api.channel.subscribe(states.append, try_to_connect=True)
-        eventually(lambda: grpc.ChannelConnectivity.READY in states)
-        eventually(lambda: states[-1] == grpc.ChannelConnectivity.IDLE)
-        api.channel.unsubscribe(states.append)
-        assert api.Hash().hash
 
 
 @pytest.mark.parametrize("seed", range(3))

@@ -67,6 +67,22 @@ TEST(LayoutTest, AJobMayTakeAWholeBudgetThatIsNoMultipleOfAPage) {
   EXPECT_FALSE(layout.Place(19 * kMiB + 1, {}));
 }
 
+TEST(AdmissionTest, TheBacklogIsTheLoginsThatWaitForBusyWorkers) {
+  Node node(2);
+  for (int i = 0; i < 2; ++i) node.Offer();
+  node.Offer(kDear);
+  node.Offer(At(Priority::kBackground));
+  EXPECT_EQ(node.admission.backlog(), 0ms);
+  for (const Priority priority : {Priority::kHigh, Priority::kNormal, Priority::kLow}) {
+    node.Offer(At(priority));
+  }
+  EXPECT_EQ(node.admission.backlog(), 75ms);
+
+  Node short_of_memory(2, 64 * kMiB);
+  for (int i = 0; i < 5; ++i) short_of_memory.Offer();
+  EXPECT_EQ(short_of_memory.admission.backlog(), 0ms);
+}
+
 TEST(AdmissionTest, AJobNeedsAWorkerAndItsBytesTogether) {
   Node node(4, 128 * kMiB);
   for (int i = 0; i < 3; ++i) node.Offer();

@@ -1,0 +1,94 @@
+#pragma once
+
+#include <chrono>
+#include <cstdint>
+#include <map>
+#include <memory>
+#include <mutex>
+#include <thread>
+#include <utility>
+#include <vector>
+
+#include "absl/functional/any_invocable.h"
+#include "absl/status/statusor.h"
+#include "server/io/sockets.h"
+
+namespace saltmill {
+
+// Runs tasks and timers and attends to sockets, one at a time. Nothing on it may block.
+class Loop {
+ public:
+  using Clock = std::chrono::steady_clock;
+  using Task = absl::AnyInvocable<void()>;
+  // When it is due, and a number that no other timer of this loop has.
+  using Timer = std::pair<Clock::time_point, uint64_t>;
+
+  // A socket of one loop. Only code on that loop may use it once it has been watched.
+  class Socket {
+   public:
+    Socket(Loop& loop, Descriptor descriptor) : loop_(loop), descriptor_(std::move(descriptor)) {}
+    virtual ~Socket() = default;
+
+    Loop& loop() const { return loop_; }
+
+   protected:
+    // OnReady is called for as long as one of these epoll events holds, or the socket has failed.
+    absl::Status Watch(uint32_t events);
+    virtual void OnReady(uint32_t events) = 0;
+    void Close();
+    const Descriptor& descriptor() const { return descriptor_; }
+
+   private:
+    friend class Loop;
+    Loop& loop_;
+    Descriptor descriptor_;
+    uint32_t watched_ = 0;
+  };
+
+  static absl::StatusOr<std::unique_ptr<Loop>> Start();
+  // Drops the tasks that have not begun.
+  ~Loop();
+
+  // The loop that the caller is running on, or null.
+  static Loop* Current();
+
+  // Any thread may call these three. Tasks run in the order posted, and never within the call.
+  void Post(Task task);
+  Timer PostAt(Clock::time_point due, Task task);
+  // True if the task will now never run.
+  bool Cancel(const Timer& timer);
+
+  // Like Post, but if the loop is asleep the caller runs its tasks, which saves waking it. The
+  // caller must hold no lock that a task could want.
+  void PostAndHelp(Task task);
+
+  // For this long, sockets do not wake the loop, so that what arrives is taken in one batch. It
+  // still attends to them whenever it is awake. Only for code on the loop.
+  void Doze(Clock::duration time) { doze_until_ = Clock::now() + time; }
+
+ private:
+  Loop(Descriptor epoll, Descriptor bell);
+  void Run();
+  bool RunTasks();
+  void Sleep(std::unique_lock<std::mutex>& turn);
+  void Wake(std::unique_lock<std::mutex> lock);
+
+  const Descriptor epoll_;
+  const Descriptor bell_;
+
+  std::mutex turn_;  // Held by the thread that is being the loop.
+  Clock::time_point doze_until_;
+  Clock::time_point wakes_at_;
+  std::vector<Task> running_;
+
+  std::mutex mutex_;
+  std::vector<Task> tasks_;
+  std::map<Timer, Task> timers_;
+  uint64_t last_timer_ = 0;
+  bool asleep_ = false;
+  bool stopping_ = false;
+
+  std::thread thread_;
+};
+
+}  // namespace saltmill
