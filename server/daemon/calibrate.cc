@@ -111,12 +111,15 @@ absl::StatusOr<Trial> FindPasses(const Bench& bench, Trial best, Seconds limit,
 void Report(const Trial& trial, const Sizing& sizing, std::optional<double> peak_rate) {
   const double rate = 1 / trial.time.count();
   const uint64_t budget = sizing.workers * RoundUpToPages(trial.memory_kib << 10);
-  const uint64_t replica_mib = (MachineLimits::MemoryForBudget(budget) + (1 << 20) - 1) >> 20;
+  const uint64_t overhead = OverheadBytes(Settings().max_connections, /*tls=*/true);
+  const uint64_t replica_mib =
+      (MachineLimits::MemoryForBudget(budget, overhead) + (1 << 20) - 1) >> 20;
   absl::PrintF("scheme:                 %s\n", trial.scheme->ToString());
   absl::PrintF("time a hash:            %.1f ms, with %d workers busy on %s\n",
                trial.time.count() * 1000, sizing.workers, sizing.cpu.isa());
   absl::PrintF("hashes a second a core: %.1f\n", rate);
-  absl::PrintF("memory a replica:       %d MiB, for %d workers\n", replica_mib, sizing.workers);
+  absl::PrintF("memory a replica:       %d MiB, for %d workers and TLS\n", replica_mib,
+               sizing.workers);
   if (peak_rate) {
     const double replicas = std::ceil(*peak_rate / (rate * sizing.workers * kPeakUtilisation)) + 1;
     absl::PrintF(

@@ -10,6 +10,7 @@
 #include "absl/strings/str_join.h"
 #include "absl/time/time.h"
 #include "server/daemon/commands.h"
+#include "server/daemon/footprint.h"
 #include "server/daemon/log.h"
 #include "server/daemon/reporter.h"
 #include "server/daemon/sizing.h"
@@ -21,7 +22,7 @@
 namespace saltmill {
 namespace {
 
-constexpr Duration kReloadEvery = std::chrono::seconds(1);
+constexpr Duration kTendEvery = std::chrono::seconds(1);
 // One loop can refuse ten times what this many workers hash, at the cheapest advisable profile.
 constexpr int kWorkersALoop = 8;
 
@@ -137,8 +138,8 @@ NodeFacts FactsOf(const Passwords& passwords, const Pool& pool) {
   return facts;
 }
 
-void LogStart(const Settings& settings, const Backend& backend, const RpcOptions& rpc,
-              const Address& metrics) {
+void LogStart(const Settings& settings, const Sizing& sizing, const Backend& backend,
+              const RpcOptions& rpc, const Address& metrics) {
   const PasswordPolicy& policy = backend.passwords.policy();
   const PoolOptions& pool = backend.pool.options();
   Log(absl::StrFormat(
@@ -160,6 +161,11 @@ void LogStart(const Settings& settings, const Backend& backend, const RpcOptions
         "warning: the budget fits the default profile on only %d of %d workers at once", at_once,
         pool.workers));
   }
+  if (sizing.shortfall_bytes != 0) {
+    Log(absl::StrCat("warning: with every connection in use, memory could run short by ",
+                     FormatBytes(sizing.shortfall_bytes),
+                     "; lower --memory-budget or --max-connections"));
+  }
   if (!backend.pool.arena().has_huge_pages()) {
     Log("warning: no huge pages back the arena, so hashing is slower; see "
         "/sys/kernel/mm/transparent_hugepage/enabled");
@@ -176,12 +182,17 @@ void LogStart(const Settings& settings, const Backend& backend, const RpcOptions
 }
 
 // Returns the signal that asked the server to stop.
-int ReloadUntilStopped(const Signals& signals, KeyStore& keys, Tls* tls, Time until = Time::max()) {
+int TendUntilStopped(const Signals& signals, RpcServer& server, KeyStore& keys, Tls* tls,
+                     Time until = Time::max()) {
   for (Time now = Clock::now(); now < until; now = Clock::now()) {
-    const int signal = signals.WaitFor(std::min(kReloadEvery, until - now));
+    const int signal = signals.WaitFor(std::min(kTendEvery, until - now));
     if (signal == SIGTERM || signal == SIGINT) return signal;
     keys.Reload();
     if (tls != nullptr) tls->Reload();
+    if (server.TakeOverflow()) {
+      Log("warning: requests being received filled their memory, so some calls and connections "
+          "were dropped");
+    }
   }
   return 0;
 }
@@ -233,15 +244,16 @@ absl::Status Serve(const Settings& settings) {
   SALTMILL_ASSIGN_OR_RETURN(metrics_address.port,
                             reporter.Serve(metrics_ports, FactsOf(passwords, *pool)));
   SALTMILL_ASSIGN_OR_RETURN(const auto server, RpcServer::Start(rpc_options, tls.get(), backend));
-  LogStart(settings, backend, server->options(), metrics_address);
+  ReleaseStartUpPages();
+  LogStart(settings, sizing, backend, server->options(), metrics_address);
   reporter.StartLogging();
 
-  const int signal = ReloadUntilStopped(signals, *keys, tls.get());
+  const int signal = TendUntilStopped(signals, *server, *keys, tls.get());
   server->ReportNotServing();
   const Duration delay = signal == SIGTERM ? settings.drain_delay : Duration::zero();
   Log(absl::StrCat("draining: health is NOT_SERVING; serving for ",
                    absl::FormatDuration(absl::FromChrono(delay)), " more"));
-  ReloadUntilStopped(signals, *keys, tls.get(), Clock::now() + delay);
+  TendUntilStopped(signals, *server, *keys, tls.get(), Clock::now() + delay);
   server->Shutdown(settings.drain_timeout);
   Log("stopped");
   return absl::OkStatus();

@@ -11,10 +11,14 @@ namespace {
 
 constexpr uint64_t kMiB = 1 << 20;
 constexpr uint64_t kDefaultMaxJobBytes = 2048 * kMiB;
-// What the server may use beyond its budget.
-constexpr uint64_t kOverheadBytes = 64 * kMiB;
+// With less than this beyond its budget, the server does not start.
+constexpr uint64_t kLeastOverheadBytes = 64 * kMiB;
 
 }  // namespace
+
+uint64_t OverheadBytes(int max_connections, bool tls) {
+  return 56 * kMiB + max_connections * (uint64_t{tls ? 160U : 16U} << 10);
+}
 
 absl::StatusOr<Sizing> Sizing::From(const Settings& settings, const MachineLimits& machine) {
   const std::optional<Cpu> cpu = Cpu::Detect().LimitTo(absl::AsciiStrToLower(settings.isa));
@@ -24,12 +28,15 @@ absl::StatusOr<Sizing> Sizing::From(const Settings& settings, const MachineLimit
                         "has; its best is %s",
                         absl::CEscape(settings.isa), Cpu::Detect().isa()));
   }
-  const uint64_t budget = settings.memory_budget.value_or(machine.DefaultBudget() / kMiB * kMiB);
-  if (budget == 0 || budget + kOverheadBytes > machine.memory_bytes) {
+  const uint64_t overhead = OverheadBytes(settings.max_connections, !settings.tls_cert.empty());
+  const uint64_t budget =
+      settings.memory_budget.value_or(machine.DefaultBudget(overhead) / kMiB * kMiB);
+  if (budget == 0 || budget + kLeastOverheadBytes > machine.memory_bytes) {
     return absl::InvalidArgumentError(absl::StrFormat(
         "the memory budget of %s and %s for the server itself do not fit the %d MiB that this "
         "machine or cgroup allows",
-        FormatBytes(budget), FormatBytes(kOverheadBytes), machine.memory_bytes / kMiB));
+        FormatBytes(budget), FormatBytes(budget == 0 ? overhead : kLeastOverheadBytes),
+        machine.memory_bytes / kMiB));
   }
   const uint64_t max_job = settings.max_job_memory.value_or(std::min(budget, kDefaultMaxJobBytes));
   if (max_job > budget) {
@@ -37,10 +44,12 @@ absl::StatusOr<Sizing> Sizing::From(const Settings& settings, const MachineLimit
         absl::StrFormat("--max-job-memory of %s is over the memory budget of %s",
                         FormatBytes(max_job), FormatBytes(budget)));
   }
-  return Sizing{.cpu = *cpu,
-                .workers = settings.workers.value_or(machine.cpus),
-                .budget_bytes = budget,
-                .ceilings = {max_job, settings.max_job_seconds}};
+  return Sizing{
+      .cpu = *cpu,
+      .workers = settings.workers.value_or(machine.cpus),
+      .budget_bytes = budget,
+      .ceilings = {max_job, settings.max_job_seconds},
+      .shortfall_bytes = std::max(budget + overhead, machine.memory_bytes) - machine.memory_bytes};
 }
 
 absl::Status Sizing::CheckFits(std::string_view what, const Scheme& scheme) const {

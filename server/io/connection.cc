@@ -26,8 +26,14 @@ constexpr size_t kSlicesASend = 256;
 // The part of an endpoint that lives on the loop's thread.
 class Connection final : public Loop::Socket {
  public:
-  Connection(Loop& loop, Descriptor socket, MemoryAllocator allocator)
-      : Socket(loop, std::move(socket)), allocator_(std::move(allocator)) {}
+  Connection(Loop& loop, Descriptor socket, MemoryAllocator allocator,
+             std::shared_ptr<PortWatcher> watcher)
+      : Socket(loop, std::move(socket)),
+        allocator_(std::move(allocator)),
+        watcher_(std::move(watcher)) {
+    watcher_->OnOpened();
+  }
+  ~Connection() override { watcher_->OnClosed(); }
 
   void Read(Callback done, SliceBuffer* buffer) {
     read_ = {std::move(done), buffer};
@@ -79,6 +85,7 @@ class Connection final : public Loop::Socket {
     if (count < 0 && errno == EAGAIN) return;
     if (count < 0) return Fail(SystemError());
     if (count == 0) return Fail(absl::UnavailableError("the peer closed the connection"));
+    watcher_->OnReceived(count);
     // An exact copy, so that an idle connection holds no buffer and a waiting call pins no more.
     const grpc_slice slice = allocator_.MakeSlice(count);
     std::memcpy(slice.data.refcounted.bytes, bytes.data(), count);
@@ -106,6 +113,7 @@ class Connection final : public Loop::Socket {
   }
 
   MemoryAllocator allocator_;
+  const std::shared_ptr<PortWatcher> watcher_;
   Operation read_;
   Operation write_;
   absl::Status failure_;
@@ -155,10 +163,13 @@ class Endpoint final : public EventEngine::Endpoint {
 
 std::unique_ptr<EventEngine::Endpoint> MakeEndpoint(Loop& loop, Descriptor socket,
                                                     const SocketAddress& peer,
-                                                    MemoryAllocator allocator) {
+                                                    MemoryAllocator allocator,
+                                                    std::shared_ptr<PortWatcher> watcher) {
   const SocketAddress local = SocketAddress::Of(socket);
   return std::make_unique<Endpoint>(
-      local, peer, std::make_unique<Connection>(loop, std::move(socket), std::move(allocator)));
+      local, peer,
+      std::make_unique<Connection>(loop, std::move(socket), std::move(allocator),
+                                   std::move(watcher)));
 }
 
 }  // namespace saltmill

@@ -5,6 +5,7 @@
 #include <memory>
 
 #include "server/io/loop.h"
+#include "server/io/watcher.h"
 
 namespace saltmill {
 
@@ -15,6 +16,7 @@ using grpc_event_engine::experimental::MemoryAllocator;
 // charged to `allocator`.
 std::unique_ptr<EventEngine::Endpoint> MakeEndpoint(Loop& loop, Descriptor socket,
                                                     const SocketAddress& peer,
-                                                    MemoryAllocator allocator);
+                                                    MemoryAllocator allocator,
+                                                    std::shared_ptr<PortWatcher> watcher);
 
 }  // namespace saltmill

@@ -72,10 +72,12 @@ class Engine final : public EventEngine {
 
   absl::StatusOr<std::unique_ptr<Listener>> CreateListener(
       Listener::AcceptCallback on_accept, absl::AnyInvocable<void(absl::Status)> on_shutdown,
-      const EndpointConfig& /*config*/,
-      std::unique_ptr<MemoryAllocatorFactory> allocators) override {
-    return MakeListener(Loops(),
-                        {std::move(on_accept), std::move(on_shutdown), std::move(allocators)});
+      const EndpointConfig& config, std::unique_ptr<MemoryAllocatorFactory> allocators) override {
+    auto* watcher = static_cast<PortWatcher*>(config.GetVoidPointer(PortWatcher::kArgument));
+    return MakeListener(
+        Loops(),
+        {std::move(on_accept), std::move(on_shutdown), std::move(allocators),
+         watcher != nullptr ? watcher->shared_from_this() : std::make_shared<PortWatcher>()});
   }
 
   absl::StatusOr<std::unique_ptr<DNSResolver>> GetDNSResolver(

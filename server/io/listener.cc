@@ -43,9 +43,10 @@ class Acceptor final : public Loop::Socket {
       return;
     }
     Loop& loop = *loops_[accepted_++ % loops_.size()];
-    hooks_.on_accept(MakeEndpoint(loop, std::move(socket), peer,
-                                  hooks_.allocators->CreateMemoryAllocator("socket")),
-                     hooks_.allocators->CreateMemoryAllocator("accepted"));
+    hooks_.on_accept(
+        MakeEndpoint(loop, std::move(socket), peer,
+                     hooks_.allocators->CreateMemoryAllocator("socket"), hooks_.watcher),
+        hooks_.allocators->CreateMemoryAllocator("accepted"));
   }
 
   const Loops loops_;

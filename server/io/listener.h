@@ -13,6 +13,7 @@ struct ListenerHooks {
   EventEngine::Listener::AcceptCallback on_accept;
   absl::AnyInvocable<void(absl::Status)> on_shutdown;
   std::unique_ptr<grpc_event_engine::experimental::MemoryAllocatorFactory> allocators;
+  std::shared_ptr<PortWatcher> watcher;
 };
 
 // Accepts on the first of `loops`, and deals connections out to all of them in turn.

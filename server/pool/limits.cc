@@ -138,13 +138,13 @@ MachineLimits MachineLimits::Detect() {
           .cpus = static_cast<int>(std::ceil(std::min(cpus, cgroup.cpus.value_or(cpus))))};
 }
 
-uint64_t MachineLimits::DefaultBudget() const {
-  const uint64_t headroom = std::max(kLeastHeadroom, memory_bytes / 10);
+uint64_t MachineLimits::DefaultBudget(uint64_t overhead_bytes) const {
+  const uint64_t headroom = std::max({overhead_bytes, kLeastHeadroom, memory_bytes / 10});
   return memory_bytes - std::min(memory_bytes, headroom);
 }
 
-uint64_t MachineLimits::MemoryForBudget(uint64_t budget_bytes) {
-  return budget_bytes + std::max(kLeastHeadroom, (budget_bytes + 8) / 9);
+uint64_t MachineLimits::MemoryForBudget(uint64_t budget_bytes, uint64_t overhead_bytes) {
+  return budget_bytes + std::max({overhead_bytes, kLeastHeadroom, (budget_bytes + 8) / 9});
 }
 
 }  // namespace saltmill

@@ -24,10 +24,11 @@ struct MachineLimits {
 
   static MachineLimits Detect();
 
-  // The memory less headroom for the server itself and the kernel: 96 MiB or a tenth, if more.
-  uint64_t DefaultBudget() const;
+  // The memory less headroom for the server itself and the kernel: the most of `overhead_bytes`,
+  // 96 MiB and a tenth.
+  uint64_t DefaultBudget(uint64_t overhead_bytes = 0) const;
   // The inverse: the memory whose default budget is at least `budget_bytes`.
-  static uint64_t MemoryForBudget(uint64_t budget_bytes);
+  static uint64_t MemoryForBudget(uint64_t budget_bytes, uint64_t overhead_bytes = 0);
 };
 
 }  // namespace saltmill

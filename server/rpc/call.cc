@@ -24,9 +24,9 @@ Time DeadlineOf(const grpc::CallbackServerContext& context) {
 // A caller's own timer fires a little before ours, and reaches us as a cancellation.
 constexpr Duration kDeadlineSkew = std::chrono::milliseconds(20);
 
-// Held answers take memory outside the pool's queue, so they have a limit of their own.
-// By priority: the lower ones stop sooner, and leave room for the higher.
-constexpr std::array<int, kPriorityNames.size()> kMaxHeldCalls = {1024, 896, 512, 0};
+// Held answers take memory as queued calls do, so while there are any, the two share a limit. By
+// priority: the lower ones stop sooner, and leave room for the higher.
+constexpr std::array<size_t, kPriorityNames.size()> kMaxWaitingCalls = {1120, 1056, 512, 256};
 
 // While every worker has a backlog, a new call would only wait, so the loop may take calls in
 // batches: that costs the workers far less than an interruption for each. The share is within the
@@ -63,8 +63,9 @@ void Call::End(const absl::Status& status) {
 void Call::Run(const std::optional<Needs>& needs, Priority priority, Work work) {
   if (!needs) return End(work(Turn{}));
   const Demand demand = DemandOf(*needs, priority, deadline_);
-  if (method_ == Method::kVerify &&
-      environment_.held >= kMaxHeldCalls[static_cast<int>(priority)]) {
+  if (const size_t held = environment_.held;
+      held != 0 &&
+      held + environment_.pool.JobCount() >= kMaxWaitingCalls[static_cast<int>(priority)]) {
     return OnJobEnded(Refusal::kQueueFull, demand);
   }
 

@@ -13,6 +13,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "server/errors/errors.h"
+#include "server/rpc/heap_guard.h"
 #include "server/rpc/service.h"
 
 namespace saltmill {
@@ -24,18 +25,14 @@ struct PortLimits {
   int message_bytes;
   int streams;  // On one connection.
   int connections;
-  size_t buffer_bytes;
 };
 
 // A connection may have more streams than the queue has places. With fewer, a client would queue
 // calls itself, where nothing refuses them or heeds their priority.
-PortLimits ServiceLimits(int connections) {
-  // gRPC refuses calls as its buffers near their limit, so that is above what full connections and
-  // a full queue were measured to need.
-  return {256 << 10, 2048, connections, (size_t{16} << 20) + connections * (size_t{64} << 10)};
-}
+PortLimits ServiceLimits(int connections) { return {256 << 10, 2048, connections}; }
 
-constexpr PortLimits kHealthLimits = {1 << 10, 16, 64, 4 << 20};
+constexpr PortLimits kHealthLimits = {1 << 10, 16, 64};
+constexpr size_t kHealthBufferBytes = 4 << 20;
 
 // For a probe that should restart a dead process but not a draining one.
 constexpr char kLivenessService[] = "liveness";
@@ -48,21 +45,33 @@ class WithoutPlugins : public grpc::ServerBuilderOption {
   }
 };
 
-void SetLimits(grpc::ServerBuilder& builder, const PortLimits& limits) {
+class WatchedBy : public grpc::ServerBuilderOption {
+ public:
+  explicit WatchedBy(PortWatcher& watcher) : watcher_(watcher) {}
+
+ private:
+  void UpdateArguments(grpc::ChannelArguments* arguments) override {
+    arguments->SetPointer(PortWatcher::kArgument, &watcher_);
+  }
+  void UpdatePlugins(
+      std::vector<std::unique_ptr<grpc::ServerBuilderPlugin>>* /*plugins*/) override {}
+
+  PortWatcher& watcher_;
+};
+
+void SetLimits(grpc::ServerBuilder& builder, const PortLimits& limits, grpc::ResourceQuota& quota) {
   builder.SetMaxReceiveMessageSize(limits.message_bytes);
   builder.AddChannelArgument(GRPC_ARG_MAX_CONCURRENT_STREAMS, limits.streams);
   builder.AddChannelArgument(GRPC_ARG_MAX_ALLOWED_INCOMING_CONNECTIONS, limits.connections);
   builder.AddChannelArgument(GRPC_ARG_SERVER_HANDSHAKE_TIMEOUT_MS, 10'000);
   // Only reflection uses these threads, one for each open stream.
-  builder.SetResourceQuota(grpc::ResourceQuota().Resize(limits.buffer_bytes).SetMaxThreads(16));
+  builder.SetResourceQuota(quota.SetMaxThreads(16));
   // A small compressed message can unpack to any size.
   builder.SetCompressionAlgorithmSupportStatus(GRPC_COMPRESS_DEFLATE, false);
   builder.SetCompressionAlgorithmSupportStatus(GRPC_COMPRESS_GZIP, false);
   // By default gRPC would share a port that is in use, and take half of its owner's calls.
   builder.AddChannelArgument(GRPC_ARG_ALLOW_REUSEPORT, 0);
   builder.AddChannelArgument(GRPC_ARG_ENABLE_CHANNELZ, 0);
-  // Requests are small, so pings that measure bandwidth would only cost time.
-  builder.AddChannelArgument(GRPC_ARG_HTTP2_BDP_PROBE, 0);
   builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_PERMIT_WITHOUT_CALLS, 1);
   builder.AddChannelArgument(GRPC_ARG_HTTP2_MIN_RECV_PING_INTERVAL_WITHOUT_DATA_MS, 10'000);
   builder.AddChannelArgument(GRPC_ARG_KEEPALIVE_TIME_MS, 60'000);
@@ -89,7 +98,9 @@ absl::StatusOr<std::unique_ptr<RpcServer>> RpcServer::Start(RpcOptions options, 
   std::unique_ptr<RpcServer> self(new RpcServer(std::move(options), backend));
 
   grpc::ServerBuilder builder;
-  SetLimits(builder, ServiceLimits(self->options_.max_connections));
+  self->guard_ = std::make_shared<HeapGuard>(tls != nullptr);
+  builder.SetOption(std::make_unique<WatchedBy>(*self->guard_));
+  SetLimits(builder, ServiceLimits(self->options_.max_connections), self->guard_->quota());
   if (const Duration age = self->options_.max_connection_age; age > Duration::zero()) {
     builder.AddChannelArgument(GRPC_ARG_MAX_CONNECTION_AGE_MS,
                                static_cast<int>(age / milliseconds(1)));
@@ -104,7 +115,7 @@ absl::StatusOr<std::unique_ptr<RpcServer>> RpcServer::Start(RpcOptions options, 
   if (self->options_.health_address) {
     static grpc::CallbackGenericService everything_else_unimplemented;
     grpc::ServerBuilder health_builder;
-    SetLimits(health_builder, kHealthLimits);
+    SetLimits(health_builder, kHealthLimits, grpc::ResourceQuota().Resize(kHealthBufferBytes));
     health_builder.AddChannelArgument(GRPC_ARG_MAX_CONNECTION_IDLE_MS, 10'000);
     health_builder.SetOption(std::make_unique<WithoutPlugins>());
     health_builder.RegisterCallbackGenericService(&everything_else_unimplemented);
@@ -125,6 +136,8 @@ RpcServer::~RpcServer() {
     if (server != nullptr) server->Shutdown(std::chrono::system_clock::now());
   }
 }
+
+bool RpcServer::TakeOverflow() { return guard_->TakeOverflow(); }
 
 void RpcServer::ReportNotServing() {
   for (grpc::Server* server : {server_.get(), health_server_.get()}) {

@@ -35,6 +35,7 @@ struct Backend {
   Events& events;
 };
 
+class HeapGuard;
 class Service;
 
 // The service's port, and the separate plaintext port that serves health alone.
@@ -48,6 +49,9 @@ class RpcServer {
   // With the ports that were bound.
   const RpcOptions& options() const { return options_; }
 
+  // Whether, since the last call, unfinished requests took so much memory that gRPC shed some.
+  bool TakeOverflow();
+
   // The first step of a drain. Calls are still served.
   void ReportNotServing();
 
@@ -60,6 +64,7 @@ class RpcServer {
 
   RpcOptions options_;
   Pool& pool_;
+  std::shared_ptr<HeapGuard> guard_;
   std::unique_ptr<Service> service_;
   std::unique_ptr<grpc::Server> server_;
   std::unique_ptr<grpc::Server> health_server_;

@@ -10,6 +10,8 @@ from tests.deploy.chart import EVERYTHING, HPA, render, server_container, server
 from tests.deploy.tools import CommandError, run
 from tests.support.server import ROOT
 
+TLS = {"tls": {"mode": "secret", "secretName": "tls"}}
+
 
 def limits(**given):
     return {"resources": {"limits": given}}
@@ -51,18 +53,18 @@ def test_the_server_is_told_its_workers_when_the_cpu_limit_would_mislead(cpu, to
 
 
 @pytest.mark.parametrize(
-    ("values", "memory", "budget"),
+    ("values", "memory"),
     [
-        ({"maxConnections": 100}, "416Mi", None),
-        ({"maxConnections": 1536}, "516Mi", "320MiB"),
-        ({"maxConnections": 1536, **limits(memory="2100Mi")}, "2100Mi", "1800MiB"),
+        ({"maxConnections": 2560}, "416Mi"),
+        ({"maxConnections": 4096}, "440Mi"),
+        ({"maxConnections": 100, **TLS}, "416Mi"),
+        ({"maxConnections": 512, **TLS}, "456Mi"),
+        ({"maxConnections": 1024, **TLS}, "536Mi"),
     ],
 )
-def test_more_connections_get_memory_outside_the_budget(values, memory, budget):
+def test_connections_get_memory_outside_the_budget(values, memory):
     container = server_container(render(values))
-    flags = dict(argument.partition("=")[::2] for argument in container["args"])
-    assert flags["--max-connections"] == str(values["maxConnections"])
-    assert flags.get("--memory-budget") == budget
+    assert f"--max-connections={values['maxConnections']}" in container["args"]
     assert container["resources"]["limits"]["memory"] == memory
 
 
@@ -203,7 +205,7 @@ def test_rules_are_those_in_deploy_confined_to_the_release(tmp_path):
         ({"bindAddress": "[:]"}, "/bindAddress"),
         ({"extraArgs": ["--isa="]}, "has an empty value"),
         ({"maxConnections": 0}, "/maxConnections"),
-        ({"maxConnections": 1536, **limits(memory="515Mi")}, "1536 connections (maxConnections)"),
+        ({**TLS, **limits(memory="455Mi")}, "512 connections (maxConnections)"),
         (limits(memory="415Mi"), "a largest job of 256 MiB (maxJobMemory) need 416Mi"),
         (limits(cpu="1500m"), "each of the 2 workers needs a whole CPU"),
         ({"resources": {"requests": {"cpu": 3}}}, "requests.cpu is 3, above the limit"),

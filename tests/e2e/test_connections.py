@@ -3,16 +3,42 @@
 import contextlib
 import random
 import socket
+import ssl
 import struct
 import time
 from pathlib import Path
 
 import grpc
+import pytest
 
-from tests.support.api import Api, eventually, serving
+from tests.support.api import Api, eventually, measures_memory, occupy, outcomes, serving
+from tests.support.certificates import Authority
 from tests.support.server import CHEAP, Server
 
-PREFACE = b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n" + b"\0\0\0\x04\0\0\0\0\0"
+DATA, HEADERS, SETTINGS = 0, 1, 4
+ACKNOWLEDGE, END_OF_HEADERS = 1, 4
+HASH_HEADERS = {
+    b":method": b"POST",
+    b":scheme": b"http",
+    b":path": b"/saltmill.v1.PasswordService/Hash",
+    b":authority": b"localhost",
+    b"content-type": b"application/grpc",
+    b"te": b"trailers",
+}
+
+
+def frame(kind, payload=b"", flags=0, stream=0):
+    return len(payload).to_bytes(3) + struct.pack(">BBI", kind, flags, stream) + payload
+
+
+PREFACE = b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n" + frame(SETTINGS)
+
+
+def unfinished_call(stream, size):
+    """The headers of a call, and the first `size` bytes of a longer request."""
+    headers = b"".join(b"\0%c%b%c%b" % (len(k), k, len(v), v) for k, v in HASH_HEADERS.items())
+    start = struct.pack(">BI", 0, 200_000) + bytes(size)
+    return frame(HEADERS, headers, END_OF_HEADERS, stream) + frame(DATA, start, stream=stream)
 
 
 def dial(server):
@@ -99,3 +125,64 @@ def test_out_of_descriptors_the_server_neither_spins_nor_stops_accepting():
             time.sleep(1)
             assert cpu_seconds(loop) - before < 0.25
         assert Api(server.target).Hash().hash
+
+
+@pytest.fixture(params=[False, True], ids=["plaintext", "tls"])
+def transport(request, tmp_path):
+    """The server's flags, its authority's certificate if any, and its allowance in MiB."""
+    if not request.param:
+        return [], None, 64
+    authority = Authority(tmp_path)
+    identity = authority.issue("server")
+    return ["--tls-cert", identity.cert, "--tls-key", identity.key], authority.cert, 136
+
+
+@measures_memory
+def test_every_connection_and_a_full_queue_fit_the_allowance(transport):
+    flags, ca, allowance_mib = transport
+    credentials = ca and grpc.ssl_channel_credentials(ca.read_bytes())
+    one_job = ["--memory-budget", "4MiB", "--workers", 2, "--max-job-seconds", 86400]
+    with Server(*CHEAP, *one_job, *flags) as server, contextlib.ExitStack() as stack:
+        clients = [Api(server.target, credentials) for _ in range(512)]
+        for client in clients:
+            stack.enter_context(client.channel)
+            client.start("Inspect", hash="x" * 40_000).exception()  # Touches all of its buffers.
+        blocker = occupy(server, clients[0])
+        calls = [client.start("Hash", password=b"x" * 4096) for client in clients * 3]
+        eventually(lambda: sum(call.done() for call in calls) == 512)
+        blocker.cancel()
+        assert outcomes(calls) == {"OK": 1024, "OVERLOADED": 512}
+        assert server.peak_mib() < 4 + allowance_mib
+
+
+def test_bursts_that_are_over_hold_no_memory_against_later_calls():
+    with Server(*CHEAP) as server, contextlib.ExitStack() as stack:
+        for _ in range(200):
+            client = Api(server.target)
+            stack.enter_context(client.channel)
+            assert outcomes([client.start("Hash") for _ in range(20)]) == {"OK": 20}
+        assert outcomes([client.start("Hash") for _ in range(500)]) == {"OK": 500}
+
+
+@measures_memory
+@pytest.mark.parametrize(("connections", "calls", "size"), [(8, 2000, 0), (500, 8, 16_000)])
+def test_requests_that_never_finish_fit_the_allowance(transport, connections, calls, size):
+    flags, ca, allowance_mib = transport
+    tls = ssl.create_default_context(cafile=ca)
+    tls.set_alpn_protocols(["h2"])
+    with Server(*CHEAP, "--memory-budget", "2MiB", *flags) as server:
+        with contextlib.ExitStack() as stack:
+            clients = []
+            for _ in range(connections):
+                client = dial(server)
+                client = tls.wrap_socket(client, server_hostname="localhost") if ca else client
+                clients.append(stack.enter_context(client))
+                client.sendall(PREFACE + frame(SETTINGS, flags=ACKNOWLEDGE))
+            for call in range(calls):
+                for client in clients:
+                    with contextlib.suppress(OSError):  # Short of memory, gRPC closes some.
+                        client.sendall(unfinished_call(2 * call + 1, size))
+            server.wait_for_log("filled their memory")
+        credentials = ca and grpc.ssl_channel_credentials(ca.read_bytes())
+        eventually(lambda: Api(server.target, credentials).start("Hash").exception() is None)
+        assert server.peak_mib() < 2 + allowance_mib

@@ -1,6 +1,5 @@
 """Memory, overload, cancellation and drain, on the real binary."""
 
-import collections
 import os
 import random
 import re
@@ -13,43 +12,25 @@ import pytest
 from grpc_health.v1 import health_pb2, health_pb2_grpc
 from saltmill.v1 import password_service_pb2 as messages
 
-from tests.support.api import Api, eventually, reason_of, refusal, serving
+from tests.support.api import (
+    ENDLESS,
+    Api,
+    eventually,
+    measures_memory,
+    occupy,
+    outcomes,
+    reason_of,
+    refusal,
+    serving,
+)
 from tests.support.server import CHEAP
 
 MIB = 1 << 20
-# Minutes of work in little memory: it ends only when cancelled.
-ENDLESS = {"scheme": "argon2id:m=4096,t=1000000,p=1", "salt": b"12345678", "key_length": 32}
 ONE_WORKER = [*CHEAP, "--workers", 1, "--max-job-seconds", 86400]
-
-measures_memory = pytest.mark.skipif(
-    "SALTMILL_TEST_SANITIZED" in os.environ, reason="a sanitizer's own memory would be counted"
-)
 
 
 def profile(costs):
     return ["--profile", f"default=argon2id:{costs}", "--allow-weak-profiles"]
-
-
-def peak_mib(server):
-    status = Path(f"/proc/{server.process.pid}/status").read_text()
-    return int(re.search(r"VmHWM:\s+(\d+)", status)[1]) / 1024
-
-
-def outcomes(calls):
-    def outcome(call):
-        error = call.exception()
-        if error and error.code() == grpc.StatusCode.UNAVAILABLE:
-            return reason_of(error)
-        return call.code().name
-
-    return collections.Counter(map(outcome, calls))
-
-
-def occupy(server, api):
-    """Gives a worker to a job that ends only when the returned call is cancelled."""
-    call = api.start("DeriveKey", timeout=None, **ENDLESS)
-    eventually(lambda: server.metric("saltmill_memory_leased_bytes") == 4 * MIB)
-    return call
 
 
 def pushback(error):
@@ -62,7 +43,7 @@ def test_200_calls_of_64_mib_stay_within_a_256_mib_budget():
         counts = outcomes([api.start("Hash", password=b"x") for _ in range(200)])
         assert set(counts) <= {"OK", "OVERLOADED"}
         assert counts["OK"] >= 8
-        assert 256 < peak_mib(server) < 320
+        assert 256 < server.peak_mib() < 320
 
 
 @measures_memory
@@ -78,7 +59,7 @@ def test_mixed_sizes_and_a_librarys_own_memory_stay_within_the_budget():
             ]
             calls.append(api.start("Verify", password=b"x", hash=yescrypt_128_mib))
             assert outcomes(calls) == {"OK": 10}
-        assert 190 < peak_mib(server) < 192 + 64
+        assert 190 < server.peak_mib() < 192 + 64
         eventually(lambda: server.metric("saltmill_memory_resident_bytes") < (8 + 64) * MIB)
 
 
@@ -93,17 +74,17 @@ def test_a_flood_of_large_requests_on_many_connections_stays_within_the_budget()
             for client in clients
         ]
         assert outcomes(calls)["OK"] > 0
-        assert peak_mib(server) < 64 + 64
+        assert server.peak_mib() < 64 + 64
         eventually(lambda: api.start("Hash").exception() is None)
 
 
 @measures_memory
 def test_batches_of_empty_entries_are_counted_before_they_are_parsed():
     with serving(*CHEAP, "--memory-budget", "2MiB") as (server, api):
-        before = peak_mib(server)
+        before = server.peak_mib()
         for _ in range(4):
             assert "120000 requests" in refusal(api.InspectBatch, requests=[{}] * 120_000)[2]
-        assert peak_mib(server) < before + 4
+        assert server.peak_mib() < before + 4
 
 
 @measures_memory
@@ -126,7 +107,7 @@ def test_a_full_queue_sheds_the_lowest_priority_and_stays_small():
         assert high.result().hash
         assert set(outcomes(low)) == {"OK", "OVERLOADED"}
         assert len({pushback(call) for call in low if call.exception()}) > 10
-        assert peak_mib(server) < 4 + 64
+        assert server.peak_mib() < 4 + 64
 
 
 def test_a_hopeless_deadline_is_refused_with_no_retry_and_a_busy_node_invites_one():
@@ -196,6 +177,7 @@ def test_held_answers_never_shut_out_higher_priorities_and_go_when_cancelled():
         eventually(lambda: server.metric("saltmill_memory_leased_bytes") == 0)
         assert api.Verify(hash=stored).matches
         assert refusal(api.Verify, **low)[1] == "OVERLOADED"
+        assert refusal(api.Hash, priority=messages.PRIORITY_LOW)[1] == "OVERLOADED"
         for call in held:
             call.cancel()
         eventually(lambda: server.metric("saltmill_requests_total", code="CANCELLED") == 512)

@@ -9,7 +9,8 @@ from pathlib import Path
 import pytest
 
 from tests.support.api import serving
-from tests.support.server import CHEAP, run_saltmilld
+from tests.support.certificates import Authority
+from tests.support.server import CHEAP, Server, run_saltmilld
 
 
 def stop_line(*flags, env=None):
@@ -169,6 +170,22 @@ def test_limits_come_from_an_ancestor_cgroup(nested_cgroup):
     assert (node.workers, node.memory_budget_bytes) == (1, (300 - 96) << 20)
 
 
+def test_tls_connections_get_memory_outside_the_budget(nested_cgroup, tmp_path):
+    memory = nested_cgroup("memory", "memory.limit_in_bytes", 300 << 20)
+    launcher = ["sh", "-c", f'echo $$ > {memory}/cgroup.procs && exec "$@"', "sh"]
+    identity = Authority(tmp_path).issue("server")
+    tls = [*CHEAP, "--tls-cert", identity.cert, "--tls-key", identity.key]
+    for flags, budget_mib, warning in [
+        ([], 300 - 136, None),
+        (["--max-connections", 1024], 300 - 216, None),
+        (["--memory-budget", "200MiB"], 200, "36 MiB"),
+    ]:
+        with Server(*tls, *flags, launcher=launcher) as server:
+            assert server.metric("saltmill_memory_budget_bytes") == budget_mib << 20
+            shortfall = re.search(r"could run short by (.*);", server.log)
+            assert (shortfall and shortfall[1]) == warning
+
+
 def test_the_server_says_when_it_has_no_huge_pages():
     set_thp_disable = "import ctypes, os, sys; ctypes.CDLL(None).prctl(41, 1, 0, 0, 0)"
     launcher = [sys.executable, "-c", f"{set_thp_disable}; os.execv(sys.argv[1], sys.argv[1:])"]
@@ -203,7 +220,7 @@ def test_calibrate_finds_passes_and_sizes_a_fleet():
     assert serving_replicas == pytest.approx(
         500 / per_replica + 0.5, abs=0.5 + serving_replicas / 50
     )
-    assert report["memory in all"] == f"{(serving_replicas + 1) * 100} MiB"
+    assert report["memory in all"] == f"{(serving_replicas + 1) * 140} MiB"
 
 
 def test_calibrate_lowers_the_memory_when_one_pass_is_too_slow():

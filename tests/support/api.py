@@ -1,7 +1,9 @@
 """Calls a server through the bare generated stubs, with no SDK and no retries in between."""
 
+import collections
 import contextlib
 import json
+import os
 import time
 
 import grpc
@@ -12,6 +14,13 @@ from saltmill.v1 import password_service_pb2 as messages
 from saltmill.v1 import password_service_pb2_grpc as services
 
 from tests.support.server import ROOT, Server
+
+# Minutes of work in little memory: it ends only when cancelled.
+ENDLESS = {"scheme": "argon2id:m=4096,t=1000000,p=1", "salt": b"12345678", "key_length": 32}
+
+measures_memory = pytest.mark.skipif(
+    "SALTMILL_TEST_SANITIZED" in os.environ, reason="a sanitizer's own memory would be counted"
+)
 
 
 class Api:
@@ -73,6 +82,23 @@ def eventually(holds, timeout=30):
         assert time.monotonic() < deadline, "the condition never held"
         time.sleep(0.02)
     return result
+
+
+def outcomes(calls):
+    def outcome(call):
+        error = call.exception()
+        if call.code() == grpc.StatusCode.UNAVAILABLE and error.trailing_metadata():
+            return reason_of(error)
+        return call.code().name
+
+    return collections.Counter(map(outcome, calls))
+
+
+def occupy(server, api):
+    """Gives a worker to a job that ends only when the returned call is cancelled."""
+    call = api.start("DeriveKey", timeout=None, **ENDLESS)
+    eventually(lambda: server.metric("saltmill_memory_leased_bytes") == 4 << 20)
+    return call
 
 
 def vectors(file_name):

@@ -84,6 +84,10 @@ class Server:
         wanted = [f'{key}="{value}"' for key, value in labels.items()]
         return sum(float(value) for have, value in samples if all(w in have for w in wanted))
 
+    def peak_mib(self):
+        status = Path(f"/proc/{self.process.pid}/status").read_text()
+        return int(re.search(r"VmHWM:\s+(\d+)", status)[1]) / 1024
+
     def stop(self):
         """Drains the server as Kubernetes would, and returns its exit code."""
         self.process.send_signal(signal.SIGTERM)

@@ -35,9 +35,6 @@ securityContext:
 - --allow-weak-profiles
 {{- end }}
 - --max-connections={{ int .maxConnections }}
-{{- with $size.budgetMiB }}
-- --memory-budget={{ int . }}MiB
-{{- end }}
 - --max-job-memory={{ int $size.maxJobMiB }}MiB
 - --max-job-seconds={{ .maxJobSeconds }}
 - --min-failure-time={{ round (mulf .minFailureSeconds 1000) 0 | int }}ms

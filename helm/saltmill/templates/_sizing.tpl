@@ -70,17 +70,17 @@ A pod has room for its largest job while every other worker runs the largest pro
 {{- end -}}
 {{- $maxJob := include "saltmill.quantity" .Values.maxJobMemory | include "saltmill.arenaMiB" | max $profile -}}
 {{- $budget := sub $workers 1 | mul $profile | add $maxJob -}}
-{{/* The server keeps a tenth of the limit, and at least 96 MiB, out of its budget. */}}
-{{- $needed := divf $budget 9 | ceil | max 96 | add $budget -}}
-{{/* That covers 512 connections. Each further one takes 100 KiB. */}}
-{{- $connectionsMiB := divf (sub (int .Values.maxConnections) 512 | max 0 | mul 100) 1024 | ceil | int64 -}}
-{{- $needed = add $needed $connectionsMiB -}}
+{{/* The server keeps out of its budget the most of its overhead, 96 MiB and a tenth of the limit. */}}
+{{- $connectionKiB := eq .Values.tls.mode "plaintext" | ternary 16 160 -}}
+{{- $overhead := divf (mul .Values.maxConnections $connectionKiB) 1024 | ceil | add 56 -}}
+{{- $headroom := divf $budget 9 | ceil | max 96 -}}
+{{- $needed := max $overhead $headroom | add $budget -}}
 
 {{- $memory := $limits.memory | default (printf "%dMi" $needed) -}}
 {{- $memoryBytes := include "saltmill.quantity" $memory | float64 -}}
 {{- if lt $memoryBytes (mulf $needed 1048576) -}}
   {{- $cause := printf "%d workers with profile %q (%d MiB a hash) and a largest job of %d MiB (maxJobMemory) need" $workers $largest $profile $maxJob -}}
-  {{- if $connectionsMiB -}}
+  {{- if gt $overhead $headroom -}}
     {{- $cause = printf "%d connections (maxConnections) and %s" (int .Values.maxConnections) $cause -}}
   {{- end -}}
   {{- if lt $memoryBytes (mulf $profile 1048576) -}}
@@ -108,10 +108,6 @@ A pod has room for its largest job while every other worker runs the largest pro
 {{- end -}}
 
 maxJobMiB: {{ $maxJob }}
-{{- if $connectionsMiB }}
-{{- $rest := sub (divf $memoryBytes 1048576 | floor | int64) $connectionsMiB }}
-budgetMiB: {{ divf $rest 10 | ceil | max 96 | sub $rest }}
-{{- end }}
 cpuLimitIsWorkers: {{ eq $cores (float64 $workers) }}
 requestedCores: {{ include "saltmill.quantity" $cpuRequest }}
 resources:

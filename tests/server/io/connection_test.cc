@@ -57,7 +57,7 @@ class ConnectionTest : public testing::Test {
       accepted = Descriptor(accept4(listener.get(), nullptr, nullptr, SOCK_NONBLOCK));
     }
     endpoint_ = MakeEndpoint(*loop_, std::move(accepted), SocketAddress::Of(peer_),
-                             MemoryAllocator(allocator_));
+                             MemoryAllocator(allocator_), std::make_shared<PortWatcher>());
   }
 
   void TearDown() override {

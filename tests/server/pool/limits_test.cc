@@ -73,6 +73,7 @@ TEST(CgroupTest, NoLimitsWhereNoneIsSetOrNothingIsMounted) {
 TEST(MachineLimitsTest, TheDefaultBudgetLeavesHeadroom) {
   EXPECT_EQ(MachineLimits{.memory_bytes = 64 * kMiB}.DefaultBudget(), 0);
   EXPECT_EQ(MachineLimits{.memory_bytes = 256 * kMiB}.DefaultBudget(), 160 * kMiB);
+  EXPECT_EQ(MachineLimits{.memory_bytes = 256 * kMiB}.DefaultBudget(128 * kMiB), 128 * kMiB);
   EXPECT_EQ(MachineLimits{.memory_bytes = 2000 * kMiB}.DefaultBudget(), 1800 * kMiB);
   for (const uint64_t budget : {64 * kMiB, 864 * kMiB, 4096 * kMiB}) {
     EXPECT_GE(MachineLimits{MachineLimits::MemoryForBudget(budget)}.DefaultBudget(), budget);
