@@ -94,10 +94,16 @@ class Match {
     for (std::future<void>& other : others) other.get();
   }
 
+  // Lasts until the previous entrant, if it is a server, has wiped its memory on the other core.
+  void WarmUp(const Entrant& entrant) const {
+    const auto until = std::chrono::steady_clock::now() + std::chrono::milliseconds(70);
+    while (std::chrono::steady_clock::now() < until) Call(entrant, entrant.callers);
+  }
+
   // Records the turn's cost for each call, in counters named "PLACE|ENTRANT|MEASURE".
   void PlayTurn(size_t place, benchmark::UserCounters& counters) const {
     const Entrant& entrant = entrants_[place];
-    if (contest_.calls > 1) Call(entrant, entrant.callers);
+    if (contest_.calls > 1) WarmUp(entrant);
     const Usage before = UsageSoFar(entrant);
     Call(entrant, contest_.calls);
     const Usage after = UsageSoFar(entrant);

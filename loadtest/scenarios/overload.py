@@ -8,7 +8,7 @@ import time
 import urllib.request
 from collections.abc import Callable
 from functools import partial
-from statistics import mean
+from statistics import mean, stdev
 
 import grpc
 
@@ -29,7 +29,7 @@ from .memory import mixed_sizes
 OUTPUT = ROOT / "build" / "overload"
 # Leaves the generator a CPU, or what it used during a burst would count against the server.
 APART = CPUS[:-1][:2] or CPUS
-ROUNDS = 4
+BURSTS = 8
 LOGINS = ["verify weight=6", "wrong weight=2", "unknown", "hash"]
 
 
@@ -74,24 +74,24 @@ def recovery_seconds(report: Report) -> float:
     return float(max([*lossy, min(normal, default=math.inf)]) - end)
 
 
-def burst(multiple: int, verdicts: Verdicts, spare_cpu: bool = False) -> Report:
-    """With `spare_cpu`, gRPC's threads may use a CPU that no worker needs."""
-    cpus = CPUS[: len(APART) + spare_cpu]
-    print(f"Bursts of {multiple} times capacity, with 1 s deadlines:", end=" ")
-    print(f"--workers={len(APART)} on {len(cpus)} of the CPUs")
+def burst(multiple: int, count: int, verdicts: Verdicts) -> Report:
+    print(f"{count} bursts of {multiple} times capacity, with 1 s deadlines:", end=" ")
+    print(f"a worker on each of {len(APART)} of the CPUs")
     stages = ["0.5x:2s", f"{multiple}x:5s", "0.5x:3s"]
-    flags = ["--capacity-time=2s", "--interval=0.25"]
+    flags = ["--capacity-time=4s", "--interval=0.25"]
     # A shared machine's speed drifts, so each round measures capacity afresh.
-    server = saltmilld(f"--workers={len(APART)}", cpus=cpus)
+    server = saltmilld(f"--workers={len(APART)}", cpus=APART)
     with server, repeating(prober := Prober(server), 1):
-        rounds = [run_load(server, stages, LOGINS, flags) for _ in range(ROUNDS)]
+        rounds = [run_load(server, stages, LOGINS, flags) for _ in range(count)]
     bursts = [report["stages"][1] for report in rounds]
     capacity = mean(report["capacity_per_second"] for report in rounds)
     rate = mean(stage["on_time_per_second"] for stage in bursts)
     sent, timed_out, failed = (sum(s[k] for s in bursts) for k in ["sent", "timed_out", "failed"])
+    shares = [r["stages"][1]["on_time_per_second"] / r["capacity_per_second"] for r in rounds]
     verdicts.check(
         rate >= 0.95 * capacity,
-        f"{rate:.1f} on-time answers a second, {rate / capacity:.1%} of {capacity:.1f}",
+        f"{rate:.1f} on-time answers a second, {rate / capacity:.1%} of {capacity:.1f}, "
+        f"with a standard error of {stdev(shares) / math.sqrt(count):.1%}",
         "95%",
     )
     verdicts.check(
@@ -143,25 +143,29 @@ def half(verdicts: Verdicts) -> Report:
     return report
 
 
-SCENARIOS: dict[str, Callable[[Verdicts], Report]] = {
-    "half": half,
-    "burst3": partial(burst, 3),
-    "burst10": partial(burst, 10),
-    "burst10-spare": partial(burst, 10, spare_cpu=True),
-    "flood": flood,
-    "sizes": mixed_sizes,
-    "baseline": compare,
-}
+def scenarios(bursts: int) -> dict[str, Callable[[Verdicts], Report]]:
+    return {
+        "half": half,
+        "burst3": partial(burst, 3, bursts),
+        "burst10": partial(burst, 10, bursts),
+        "flood": flood,
+        "sizes": mixed_sizes,
+        "baseline": compare,
+    }
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("scenarios", nargs="*", choices=SCENARIOS, help="by default, all")
-    names = parser.parse_args().scenarios or SCENARIOS
+    parser.add_argument("scenarios", nargs="*", choices=scenarios(BURSTS), help="by default, all")
+    parser.add_argument("--bursts", type=int, default=BURSTS, help="more, on a noisy machine")
+    arguments = parser.parse_args()
+    if arguments.bursts < 2:
+        parser.error("a standard error needs at least 2 bursts")
+    known = scenarios(arguments.bursts)
     OUTPUT.mkdir(parents=True, exist_ok=True)
     verdicts = Verdicts()
-    for name in names:
-        report = SCENARIOS[name](verdicts)
+    for name in arguments.scenarios or known:
+        report = known[name](verdicts)
         (OUTPUT / f"{name}.json").write_text(json.dumps(report, indent=2))
         if name == "baseline":
             plot.draw(report["series"], report["title"], OUTPUT / "overload.png")

@@ -19,6 +19,16 @@ bool MayShareLanes(const Demand& demand) {
          demand.priority != Priority::kBackground;
 }
 
+// Threads that share a hash meet after every slice, usually sooner than a sleeping core would wake.
+void SpinBriefly(std::unique_lock<std::mutex>& lock, absl::FunctionRef<bool()> until) {
+  const Time enough = Clock::now() + std::chrono::microseconds(300);
+  while (!until() && Clock::now() < enough) {
+    lock.unlock();
+    do std::this_thread::yield();
+    while (!lock.try_lock());
+  }
+}
+
 }  // namespace
 
 // Offers a job's lanes to idle workers. They take one task at a time and prefer a job of their own,
@@ -40,7 +50,9 @@ class Pool::LaneCrew : public Crew {
     const uint32_t helpers = std::min<uint32_t>(count - 1, pool_.admission_.idle_workers());
     for (uint32_t i = 0; i < helpers; ++i) pool_.worker_wanted_.notify_one();
     while (batch.taken < count) pool_.RunNextTask(batch, lock);
-    batch.all_finished.wait(lock, [&] { return batch.finished == count; });
+    const auto finished = [&] { return batch.finished == count; };
+    SpinBriefly(lock, finished);
+    batch.all_finished.wait(lock, finished);
   }
 
  private:
@@ -147,9 +159,12 @@ void Pool::CarryOut(const Admission::Decisions& decisions, Lock lock, int awake_
 }
 
 void Pool::Work() {
+  const auto wanted = [&] { return !ready_.empty() || !batches_.empty() || stopping_; };
+  bool was_helping = false;
   while (true) {
     Lock lock(mutex_);
-    worker_wanted_.wait(lock, [&] { return !ready_.empty() || !batches_.empty() || stopping_; });
+    if (std::exchange(was_helping, false)) SpinBriefly(lock, wanted);
+    worker_wanted_.wait(lock, wanted);
     if (!ready_.empty()) {
       RunNextJob(std::move(lock));
     } else if (!batches_.empty()) {
@@ -158,6 +173,7 @@ void Pool::Work() {
       RunNextTask(*batches_.front(), lock);
       lock.unlock();
       ReportBusy(priority, start);
+      was_helping = true;
     } else {
       return;
     }
