@@ -91,7 +91,7 @@ absl::StatusOr<std::unique_ptr<grpc::Server>> Listen(
 
 }  // namespace
 
-absl::StatusOr<std::unique_ptr<RpcServer>> RpcServer::Start(RpcOptions options, const Tls* tls,
+absl::StatusOr<std::unique_ptr<RpcServer>> RpcServer::Start(RpcOptions options, Tls* tls,
                                                             const Backend& backend) {
   grpc::EnableDefaultHealthCheckService(true);
   grpc::reflection::InitProtoReflectionServerBuilderPlugin();

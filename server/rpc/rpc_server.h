@@ -42,7 +42,7 @@ class Service;
 class RpcServer {
  public:
   // Serves in plaintext if `tls` is null.
-  static absl::StatusOr<std::unique_ptr<RpcServer>> Start(RpcOptions options, const Tls* tls,
+  static absl::StatusOr<std::unique_ptr<RpcServer>> Start(RpcOptions options, Tls* tls,
                                                           const Backend& backend);
   ~RpcServer();
 

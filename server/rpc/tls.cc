@@ -1,14 +1,14 @@
 #include "server/rpc/tls.h"
 
+#include <grpc/credentials.h>
 #include <grpcpp/security/server_credentials.h>
-#include <grpcpp/security/tls_certificate_provider.h>
-#include <grpcpp/security/tls_credentials_options.h>
 #include <openssl/err.h>
 #include <openssl/pem.h>
 #include <openssl/ssl.h>
 
 #include <algorithm>
 #include <ctime>
+#include <utility>
 #include <vector>
 
 #include "absl/strings/str_cat.h"
@@ -26,6 +26,11 @@ struct Freer {
 };
 using Bio = std::unique_ptr<BIO, Freer<BIO_free>>;
 using Certificate = std::unique_ptr<X509, Freer<X509_free>>;
+
+// Only gRPC's C API can be given new certificates in every version that we support.
+struct CoreCredentials : grpc::ServerCredentials {
+  explicit CoreCredentials(grpc_server_credentials* core) : ServerCredentials(core) {}
+};
 
 absl::Status Bad(std::string_view flag, std::string_view path, std::string_view cause) {
   ERR_clear_error();
@@ -98,19 +103,29 @@ absl::StatusOr<std::unique_ptr<Tls>> Tls::Create(TlsFiles files, Events& events)
   return tls;
 }
 
-Tls::Tls(TlsFiles files, Events& events)
-    : files_(std::move(files)),
-      events_(events),
-      provider_(std::make_shared<grpc::experimental::InMemoryCertificateProvider>()) {}
+Tls::Tls(TlsFiles files, Events& events) : files_(std::move(files)), events_(events) {}
 
-std::shared_ptr<grpc::ServerCredentials> Tls::Credentials() const {
-  auto options = grpc::experimental::TlsServerCredentialsOptions::Create(provider_);
-  options->set_min_tls_version(grpc_tls_version::TLS1_2);
-  if (!files_.client_ca.empty()) {
-    options->set_root_certificate_provider(provider_);
-    options->set_cert_request_type(GRPC_SSL_REQUEST_AND_REQUIRE_CLIENT_CERTIFICATE_AND_VERIFY);
-  }
-  return grpc::experimental::TlsServerCredentials(*options);
+std::shared_ptr<grpc::ServerCredentials> Tls::Credentials() {
+  // gRPC asks before each handshake.
+  const auto fetch = [](void* self, grpc_ssl_server_certificate_config** config) {
+    Tls& tls = *static_cast<Tls*>(self);
+    const std::lock_guard lock(tls.mutex_);
+    if (!std::exchange(tls.grpc_is_behind_, false))
+      return GRPC_SSL_CERTIFICATE_CONFIG_RELOAD_UNCHANGED;
+    std::string key(tls.key_.view());
+    const std::string certificate(tls.certificate_.view());
+    const std::string client_ca(tls.client_ca_.view());
+    const grpc_ssl_pem_key_cert_pair identity{key.c_str(), certificate.c_str()};
+    *config = grpc_ssl_server_certificate_config_create(
+        client_ca.empty() ? nullptr : client_ca.c_str(), &identity, 1);
+    Wipe(std::as_writable_bytes(std::span(key)));
+    return GRPC_SSL_CERTIFICATE_CONFIG_RELOAD_NEW;
+  };
+  const auto of_clients = files_.client_ca.empty()
+                              ? GRPC_SSL_DONT_REQUEST_CLIENT_CERTIFICATE
+                              : GRPC_SSL_REQUEST_AND_REQUIRE_CLIENT_CERTIFICATE_AND_VERIFY;
+  return std::make_shared<CoreCredentials>(grpc_ssl_server_credentials_create_with_options(
+      grpc_ssl_server_credentials_create_options_using_config_fetcher(of_clients, fetch, this)));
 }
 
 void Tls::Reload() { events_.FilesChecked("tls", AdoptFiles().message()); }
@@ -134,15 +149,13 @@ absl::Status Tls::AdoptFiles() {
   if (!files_.client_ca.empty()) {
     SALTMILL_RETURN_IF_ERROR(
         ParseCertificates("--tls-client-ca", files_.client_ca, client_ca).status());
-    SALTMILL_RETURN_IF_ERROR(provider_->UpdateRoot(std::string(client_ca.view())));
   }
-  SALTMILL_RETURN_IF_ERROR(provider_->UpdateIdentityKeyCertPair(
-      std::vector<grpc::experimental::IdentityKeyOrSignerCertPair>{
-          {std::string(key.view()), std::string(certificate.view())}}));
+  events_.CertificateLoaded(ExpiryOf(*std::ranges::min_element(chain, {}, ExpiryOf)));
+  const std::lock_guard lock(mutex_);
+  grpc_is_behind_ = true;
   certificate_ = std::move(certificate);
   key_ = std::move(key);
   client_ca_ = std::move(client_ca);
-  events_.CertificateLoaded(ExpiryOf(*std::ranges::min_element(chain, {}, ExpiryOf)));
   return absl::OkStatus();
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <mutex>
 #include <string>
 
 #include "absl/status/statusor.h"
@@ -9,10 +10,7 @@
 
 namespace grpc {
 class ServerCredentials;
-namespace experimental {
-class InMemoryCertificateProvider;
 }
-}  // namespace grpc
 
 namespace saltmill {
 
@@ -28,9 +26,10 @@ class Tls {
  public:
   static absl::StatusOr<std::unique_ptr<Tls>> Create(TlsFiles files, Events& events);
 
-  std::shared_ptr<grpc::ServerCredentials> Credentials() const;
+  // For one server, which this must outlive.
+  std::shared_ptr<grpc::ServerCredentials> Credentials();
 
-  // Adopts the files for new connections if they have changed and are good. Not thread-safe.
+  // Adopts the files for new connections if they have changed and are good. For one thread.
   void Reload();
 
  private:
@@ -39,7 +38,9 @@ class Tls {
 
   const TlsFiles files_;
   Events& events_;
-  const std::shared_ptr<grpc::experimental::InMemoryCertificateProvider> provider_;
+
+  std::mutex mutex_;  // Handshakes read what Reload writes.
+  bool grpc_is_behind_ = false;
   Secret certificate_;
   Secret key_;
   Secret client_ca_;

@@ -1,5 +1,8 @@
 """TLS, mutual TLS, the allow-list and certificate reloads."""
 
+import socket
+import ssl
+
 import grpc
 import pytest
 
@@ -100,6 +103,25 @@ def test_new_files_are_adopted_and_bad_ones_are_not(authority, tmp_path):
         client_ca.write_bytes(successor.cert.read_bytes())
         eventually(lambda: not is_served(connect(server, successor, client)))
         assert is_served(connect(server, successor, successor.issue("web2", "web")))
+
+
+@pytest.mark.filterwarnings("ignore:ssl.TLSVersion.TLSv1_1 is deprecated")
+def test_only_tls_1_2_and_later_are_spoken(authority):
+    def shake_hands(server, version):
+        client = ssl.create_default_context(cafile=authority.cert)
+        client.set_ciphers("DEFAULT:@SECLEVEL=0")
+        client.set_alpn_protocols(["h2"])
+        client.minimum_version = client.maximum_version = version
+        host, port = server.target.split(":")
+        with client.wrap_socket(socket.socket(), server_hostname="localhost") as connection:
+            connection.connect((host, int(port)))
+            return connection.version()
+
+    with Server(*tls_flags(authority.issue("server"))) as server:
+        assert shake_hands(server, ssl.TLSVersion.TLSv1_2) == "TLSv1.2"
+        assert shake_hands(server, ssl.TLSVersion.TLSv1_3) == "TLSv1.3"
+        with pytest.raises(ssl.SSLError, match=r"EOF|ALERT"):
+            shake_hands(server, ssl.TLSVersion.TLSv1_1)
 
 
 def test_pem_files_saved_on_windows_work(authority):

@@ -11,6 +11,7 @@
 #include "grpcpp/security/credentials.h"
 #include "grpcpp/security/tls_certificate_provider.h"
 #include "grpcpp/security/tls_credentials_options.h"
+#include "grpcpp/version_info.h"
 
 namespace saltmill {
 namespace {
@@ -61,20 +62,33 @@ absl::StatusOr<std::shared_ptr<grpc::ChannelCredentials>> Credentials(const TlsO
   }
   if (!status.ok()) return status;
 
-  grpc::experimental::TlsChannelCredentialsOptions options;
+  std::shared_ptr<FileWatcherCertificateProvider> roots;
+  std::shared_ptr<FileWatcherCertificateProvider> identity;
   if (!tls.ca_file.empty()) {
-    const auto roots =
+    roots =
         std::make_shared<FileWatcherCertificateProvider>(tls.ca_file, kCertificateRefreshSeconds);
     status.Update(CheckPem(*roots, tls.ca_file));
-    options.set_root_certificate_provider(roots);
   }
   if (!tls.cert_file.empty()) {
-    const auto identity = std::make_shared<FileWatcherCertificateProvider>(
-        tls.key_file, tls.cert_file, kCertificateRefreshSeconds);
+    identity = std::make_shared<FileWatcherCertificateProvider>(tls.key_file, tls.cert_file,
+                                                                kCertificateRefreshSeconds);
     status.Update(CheckPem(*identity, absl::StrCat(tls.cert_file, " and ", tls.key_file)));
-    options.set_identity_certificate_provider(identity);
   }
   if (!status.ok()) return status;
+
+  grpc::experimental::TlsChannelCredentialsOptions options;
+#if GRPC_CPP_VERSION_MINOR >= 83
+  if (roots) options.set_root_certificate_provider(roots);
+  if (identity) options.set_identity_certificate_provider(identity);
+#else
+  // Older versions take one provider for all of the files.
+  if (roots || identity) {
+    options.set_certificate_provider(std::make_shared<FileWatcherCertificateProvider>(
+        tls.key_file, tls.cert_file, tls.ca_file, kCertificateRefreshSeconds));
+  }
+  if (roots) options.watch_root_certs();
+  if (identity) options.watch_identity_key_cert_pairs();
+#endif
   return grpc::experimental::TlsCredentials(options);
 }
 

@@ -9,14 +9,16 @@
 #include <atomic>
 #include <cstring>
 #include <functional>
+#include <map>
+#include <string>
 #include <thread>
 #include <unordered_set>
 #include <vector>
 
 #include "absl/strings/str_cat.h"
 #include "kernels/argon2/driver.h"
-#include "tests/kernels/argon2/vector_case.h"
 #include "tests/kernels/harness.h"
+#include "tests/support/vectors.h"
 
 namespace saltmill::argon2 {
 
@@ -29,6 +31,33 @@ using test::IsRefusal;
 using test::Random;
 
 constexpr uint32_t kMost = 0xffffffff;
+
+// The arguments of one hash.
+struct Case {
+  Params params;
+  std::string password;
+  std::string salt = "somesalt";
+  std::string secret;
+  std::string associated_data;
+  size_t tag_bytes = 32;
+
+  Inputs inputs() const { return {password, salt, secret, associated_data}; }
+};
+
+Case CaseOf(const test::Vector& vector) {
+  const std::map<std::string, Type> types = {
+      {"d", Type::kD}, {"i", Type::kI}, {"id", Type::kId}, {"ds", Type::kDs}};
+  return {.params = {.type = types.at(vector.Text("type")),
+                     .version = vector.Number("version"),
+                     .memory_kib = vector.Number("m_kib"),
+                     .passes = vector.Number("t"),
+                     .lanes = vector.Number("p")},
+          .password = vector.Bytes("password"),
+          .salt = vector.Bytes("salt"),
+          .secret = vector.Bytes("secret"),
+          .associated_data = vector.Bytes("ad"),
+          .tag_bytes = vector.Bytes("output").size()};
+}
 
 std::string Describe(const Params& p) {
   return absl::StrCat("type ", static_cast<int>(p.type), " v=", p.version, " m=", p.memory_kib,
