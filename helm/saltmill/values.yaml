@@ -32,7 +32,7 @@ maxJobSeconds: 10
 # Holds every mismatch at least this long, so that an old, dear hash does not show its account.
 minFailureSeconds: 0
 
-# Client connections that a pod accepts. Each needs 16 KiB, or 160 KiB with TLS.
+# Client connections that a pod accepts. Each needs 16 KiB, or 152 KiB with TLS.
 maxConnections: 512
 
 # Empty fields are derived: CPU from workers, and memory from the settings above.

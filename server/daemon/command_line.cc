@@ -126,7 +126,7 @@ void AddServerFlags(CLI::App& app, Settings& s) {
       ->default_str(absl::StrCat(s.max_job_seconds));
   capacity
       .Count("max-connections", s.max_connections, 100'000,
-             "Each takes 16KiB outside the budget, or 160KiB with TLS")
+             "Each takes 16KiB outside the budget, or 152KiB with TLS")
       ->default_str(absl::StrCat(s.max_connections));
   capacity.Text("isa", "ISA", s.isa, "auto, avx512, avx2, neon or portable");
 

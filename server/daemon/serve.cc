@@ -189,10 +189,7 @@ int TendUntilStopped(const Signals& signals, RpcServer& server, KeyStore& keys, 
     if (signal == SIGTERM || signal == SIGINT) return signal;
     keys.Reload();
     if (tls != nullptr) tls->Reload();
-    if (server.TakeOverflow()) {
-      Log("warning: requests being received filled their memory, so some calls and connections "
-          "were dropped");
-    }
+    for (const std::string& warning : server.TakeWarnings()) Log("warning: " + warning);
   }
   return 0;
 }

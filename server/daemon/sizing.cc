@@ -17,7 +17,9 @@ constexpr uint64_t kLeastOverheadBytes = 64 * kMiB;
 }  // namespace
 
 uint64_t OverheadBytes(int max_connections, bool tls) {
-  return 56 * kMiB + max_connections * (uint64_t{tls ? 160U : 16U} << 10);
+  const uint64_t connections = max_connections;
+  // TLS hands gRPC a whole record at once, so the heap can overshoot further.
+  return tls ? 68 * kMiB + connections * 152 * 1024 : 56 * kMiB + connections * 16 * 1024;
 }
 
 absl::StatusOr<Sizing> Sizing::From(const Settings& settings, const MachineLimits& machine) {

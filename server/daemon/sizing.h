@@ -10,7 +10,7 @@
 
 namespace saltmill {
 
-// The most that the server takes beyond its budget: 64 MiB by default, or 136 MiB with TLS. The
+// The most that the server takes beyond its budget: 64 MiB by default, or 144 MiB with TLS. The
 // Helm chart has the same sum.
 uint64_t OverheadBytes(int max_connections, bool tls);
 

@@ -19,21 +19,23 @@ using grpc_event_engine::experimental::Slice;
 using grpc_event_engine::experimental::SliceBuffer;
 using Callback = absl::AnyInvocable<void(absl::Status)>;
 
-// One turn of a connection: about a hundred logins, or a whole TLS record.
-constexpr size_t kBytesARead = 17 << 10;
+// One turn of a connection: 25 logins, or at worst 300 empty calls that take 5 MiB.
+constexpr size_t kBytesARead = 4 << 10;
+// However a client paces its bytes, a TLS server has signed by the time of its second write.
+constexpr int kWritesOfAHandshake = 2;
 constexpr size_t kSlicesASend = 256;
 
 // The part of an endpoint that lives on the loop's thread.
 class Connection final : public Loop::Socket {
  public:
-  Connection(Loop& loop, Descriptor socket, MemoryAllocator allocator,
-             std::shared_ptr<PortWatcher> watcher)
-      : Socket(loop, std::move(socket)),
-        allocator_(std::move(allocator)),
-        watcher_(std::move(watcher)) {
-    watcher_->OnOpened();
+  explicit Connection(Accepted accepted)
+      : Socket(accepted.loop, std::move(accepted.socket)),
+        allocator_(std::move(accepted.allocator)),
+        port_(std::move(accepted.port)),
+        handshake_loop_(accepted.handshake_loop) {
+    port_->OnOpened();
   }
-  ~Connection() override { watcher_->OnClosed(); }
+  ~Connection() override { port_->OnClosed(); }
 
   void Read(Callback done, SliceBuffer* buffer) {
     read_ = {std::move(done), buffer};
@@ -42,6 +44,7 @@ class Connection final : public Loop::Socket {
 
   void Write(Callback done, SliceBuffer* buffer) {
     write_ = {std::move(done), buffer};
+    writes_ = std::min(writes_ + 1, kWritesOfAHandshake);
     if (descriptor().is_open()) Send();
     WatchPending();
   }
@@ -50,8 +53,8 @@ class Connection final : public Loop::Socket {
   void Fail(const absl::Status& why) {
     failure_.Update(why);
     Close();
-    End(read_, failure_);
-    End(write_, failure_);
+    End(read_, failure_, loop());
+    End(write_, failure_, loop());
   }
 
  private:
@@ -60,10 +63,11 @@ class Connection final : public Loop::Socket {
     SliceBuffer* buffer = nullptr;
   };
 
-  void End(Operation& operation, absl::Status status) {
+  static void End(Operation& operation, absl::Status status, Loop& on) {
     if (!operation.done) return;
-    loop().Post([done = std::exchange(operation.done, nullptr),
-                 status = std::move(status)]() mutable { done(std::move(status)); });
+    on.Post([done = std::exchange(operation.done, nullptr), status = std::move(status)]() mutable {
+      done(std::move(status));
+    });
   }
 
   void WatchPending() {
@@ -85,14 +89,14 @@ class Connection final : public Loop::Socket {
     if (count < 0 && errno == EAGAIN) return;
     if (count < 0) return Fail(SystemError());
     if (count == 0) return Fail(absl::UnavailableError("the peer closed the connection"));
-    watcher_->OnReceived(count);
+    port_->OnReceived(count);
     // An exact copy, so that an idle connection holds no buffer and a waiting call pins no more.
     const grpc_slice slice = allocator_.MakeSlice(count);
     std::memcpy(slice.data.refcounted.bytes, bytes.data(), count);
     Wipe(std::span(bytes).first(count));
     read_.buffer->Clear();
     read_.buffer->Append(Slice(slice));
-    End(read_, absl::OkStatus());
+    End(read_, absl::OkStatus(), writes_ < kWritesOfAHandshake ? handshake_loop_ : loop());
   }
 
   void Send() {
@@ -109,11 +113,13 @@ class Connection final : public Loop::Socket {
       SliceBuffer sent;
       unsent.MoveFirstNBytesIntoSliceBuffer(count, sent);
     }
-    End(write_, absl::OkStatus());
+    End(write_, absl::OkStatus(), loop());
   }
 
   MemoryAllocator allocator_;
-  const std::shared_ptr<PortWatcher> watcher_;
+  const std::shared_ptr<Port> port_;
+  Loop& handshake_loop_;
+  int writes_ = 0;
   Operation read_;
   Operation write_;
   absl::Status failure_;
@@ -161,15 +167,10 @@ class Endpoint final : public EventEngine::Endpoint {
 
 }  // namespace
 
-std::unique_ptr<EventEngine::Endpoint> MakeEndpoint(Loop& loop, Descriptor socket,
-                                                    const SocketAddress& peer,
-                                                    MemoryAllocator allocator,
-                                                    std::shared_ptr<PortWatcher> watcher) {
-  const SocketAddress local = SocketAddress::Of(socket);
-  return std::make_unique<Endpoint>(
-      local, peer,
-      std::make_unique<Connection>(loop, std::move(socket), std::move(allocator),
-                                   std::move(watcher)));
+std::unique_ptr<EventEngine::Endpoint> MakeEndpoint(Accepted accepted) {
+  const SocketAddress local = SocketAddress::Of(accepted.socket);
+  const SocketAddress peer = accepted.peer;
+  return std::make_unique<Endpoint>(local, peer, std::make_unique<Connection>(std::move(accepted)));
 }
 
 }  // namespace saltmill

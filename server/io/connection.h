@@ -5,18 +5,23 @@
 #include <memory>
 
 #include "server/io/loop.h"
-#include "server/io/watcher.h"
+#include "server/io/port.h"
 
 namespace saltmill {
 
 using grpc_event_engine::experimental::EventEngine;
 using grpc_event_engine::experimental::MemoryAllocator;
 
-// Gives gRPC an accepted socket, whose reads and writes all happen on `loop`. What it reads is
-// charged to `allocator`.
-std::unique_ptr<EventEngine::Endpoint> MakeEndpoint(Loop& loop, Descriptor socket,
-                                                    const SocketAddress& peer,
-                                                    MemoryAllocator allocator,
-                                                    std::shared_ptr<PortWatcher> watcher);
+struct Accepted {
+  Descriptor socket;
+  SocketAddress peer;
+  std::shared_ptr<Port> port;
+  MemoryAllocator allocator;  // Charged for what is read.
+  Loop& loop;                 // Does all of the reads and writes.
+  Loop& handshake_loop;       // Where gRPC gets what is read, until a TLS handshake is over.
+};
+
+// Gives the connection to gRPC.
+std::unique_ptr<EventEngine::Endpoint> MakeEndpoint(Accepted accepted);
 
 }  // namespace saltmill

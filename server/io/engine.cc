@@ -12,6 +12,7 @@ namespace {
 using grpc_event_engine::experimental::EndpointConfig;
 using grpc_event_engine::experimental::MemoryAllocatorFactory;
 
+// Those for calls, then the one for handshakes, then the one for health.
 // Never destroyed, since gRPC may post to them until the process ends.
 std::vector<std::unique_ptr<Loop>>& Loops() {
   static auto& loops = *new std::vector<std::unique_ptr<Loop>>;
@@ -73,11 +74,19 @@ class Engine final : public EventEngine {
   absl::StatusOr<std::unique_ptr<Listener>> CreateListener(
       Listener::AcceptCallback on_accept, absl::AnyInvocable<void(absl::Status)> on_shutdown,
       const EndpointConfig& config, std::unique_ptr<MemoryAllocatorFactory> allocators) override {
-    auto* watcher = static_cast<PortWatcher*>(config.GetVoidPointer(PortWatcher::kArgument));
-    return MakeListener(
-        Loops(),
-        {std::move(on_accept), std::move(on_shutdown), std::move(allocators),
-         watcher != nullptr ? watcher->shared_from_this() : std::make_shared<PortWatcher>()});
+    auto* port = static_cast<Port*>(config.GetVoidPointer(Port::kArgument));
+    if (port == nullptr) return absl::InvalidArgumentError("the server has no Port");
+    const std::span loops(Loops());
+    return MakeListener({
+        .on_accept = std::move(on_accept),
+        .on_shutdown = std::move(on_shutdown),
+        .allocators = std::move(allocators),
+        .port = port->shared_from_this(),
+        .loops =
+            port->kind() == Port::Kind::kHealth ? loops.last(1) : loops.first(loops.size() - 2),
+        .handshake_loop =
+            port->kind() == Port::Kind::kTls ? loops[loops.size() - 2].get() : nullptr,
+    });
   }
 
   absl::StatusOr<std::unique_ptr<DNSResolver>> GetDNSResolver(
@@ -97,8 +106,10 @@ class Engine final : public EventEngine {
 }  // namespace
 
 absl::Status RunGrpcOnLoops(int count) {
-  for (int i = 0; i < count; ++i) {
-    absl::StatusOr<std::unique_ptr<Loop>> loop = Loop::Start();
+  std::vector<const char*> names(count, "calls");
+  names.insert(names.end(), {"handshakes", "health"});
+  for (const char* name : names) {
+    absl::StatusOr<std::unique_ptr<Loop>> loop = Loop::Start(name);
     if (!loop.ok()) return loop.status();
     Loops().push_back(*std::move(loop));
   }

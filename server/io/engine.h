@@ -5,7 +5,8 @@
 
 namespace saltmill {
 
-// Has gRPC do all of its work on this many loops, for the rest of the process. Call it once, before
+// Has gRPC do all of its work on loops, for the rest of the process: `count` for calls, one for TLS
+// handshakes, which take milliseconds each, and one for the health port. Call it once, before
 // anything else of gRPC's. The process can then serve, but cannot make a channel.
 //
 // gRPC's own engine hands a call from thread to thread, each of which interrupts a worker or wakes

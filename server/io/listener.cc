@@ -8,18 +8,17 @@
 namespace saltmill {
 namespace {
 
-using Loops = std::span<const std::unique_ptr<Loop>>;
-
 constexpr auto kPauseWhenShort = std::chrono::milliseconds(100);
 
 // The part of a listener that lives on the loop's thread.
 class Acceptor final : public Loop::Socket {
  public:
-  Acceptor(Loops loops, Descriptor socket, ListenerHooks& hooks)
-      : Socket(*loops.front(), std::move(socket)), loops_(loops), hooks_(hooks) {}
+  Acceptor(Descriptor socket, ListenerSetup& setup)
+      : Socket(*setup.loops.front(), std::move(socket)), setup_(setup) {}
 
   void Resume() {
-    if (descriptor().is_open() && !Watch(EPOLLIN).ok()) Pause();
+    if (!descriptor().is_open()) return;
+    if (const absl::Status status = Watch(EPOLLIN); !status.ok()) Pause(status);
   }
 
   void Stop() {
@@ -29,7 +28,8 @@ class Acceptor final : public Loop::Socket {
 
  private:
   // Short of descriptors or memory, the socket stays ready, and the loop would spin on it.
-  void Pause() {
+  void Pause(const absl::Status& why) {
+    setup_.port->OnCannotAccept(why);
     Watch(0).IgnoreError();
     resumption_ = loop().PostAt(Loop::Clock::now() + kPauseWhenShort, [this] { Resume(); });
   }
@@ -39,31 +39,38 @@ class Acceptor final : public Loop::Socket {
     Descriptor socket(
         accept4(descriptor().get(), peer.get(), &peer.size, SOCK_NONBLOCK | SOCK_CLOEXEC));
     if (!socket.is_open()) {
-      if (errno != EAGAIN && errno != ECONNABORTED) Pause();
+      if (errno != EAGAIN && errno != ECONNABORTED) Pause(SystemError());
       return;
     }
-    Loop& loop = *loops_[accepted_++ % loops_.size()];
-    hooks_.on_accept(
-        MakeEndpoint(loop, std::move(socket), peer,
-                     hooks_.allocators->CreateMemoryAllocator("socket"), hooks_.watcher),
-        hooks_.allocators->CreateMemoryAllocator("accepted"));
+    Loop& loop = *setup_.loops[accepted_++ % setup_.loops.size()];
+    setup_.on_accept(
+        MakeEndpoint(
+            {.socket = std::move(socket),
+             .peer = peer,
+             .port = setup_.port,
+             .allocator = setup_.allocators->CreateMemoryAllocator("socket"),
+             .loop = loop,
+             .handshake_loop = setup_.handshake_loop != nullptr ? *setup_.handshake_loop : loop}),
+        setup_.allocators->CreateMemoryAllocator("accepted"));
   }
 
-  const Loops loops_;
-  ListenerHooks& hooks_;
+  ListenerSetup& setup_;
   size_t accepted_ = 0;
   Loop::Timer resumption_;
 };
 
 class Listener final : public EventEngine::Listener {
  public:
-  Listener(Loops loops, ListenerHooks hooks)
-      : loops_(loops), hooks_(std::make_unique<ListenerHooks>(std::move(hooks))) {}
+  explicit Listener(ListenerSetup setup)
+      : setup_(std::make_unique<ListenerSetup>(std::move(setup))) {}
 
   ~Listener() override {
-    loops_.front()->Post([acceptor = std::move(acceptor_), hooks = std::move(hooks_)] {
+    Loop& loop = *setup_->loops.front();
+    loop.Post([&loop, acceptor = std::move(acceptor_), setup = std::move(setup_)]() mutable {
       if (acceptor) acceptor->Stop();
-      hooks->on_shutdown(absl::OkStatus());
+      setup->on_shutdown(absl::OkStatus());
+      // A resumption that was too late to cancel runs before this.
+      loop.Post([last = std::move(acceptor)] {});
     });
   }
 
@@ -74,7 +81,7 @@ class Listener final : public EventEngine::Listener {
     absl::StatusOr<Descriptor> socket = ListenOn(address);
     if (!socket.ok()) return socket.status();
     const int port = SocketAddress::Of(*socket).Port();
-    acceptor_ = std::make_unique<Acceptor>(loops_, *std::move(socket), *hooks_);
+    acceptor_ = std::make_unique<Acceptor>(*std::move(socket), *setup_);
     return port;
   }
 
@@ -85,15 +92,14 @@ class Listener final : public EventEngine::Listener {
   }
 
  private:
-  const Loops loops_;
-  std::unique_ptr<ListenerHooks> hooks_;
+  std::unique_ptr<ListenerSetup> setup_;
   std::unique_ptr<Acceptor> acceptor_;
 };
 
 }  // namespace
 
-std::unique_ptr<EventEngine::Listener> MakeListener(Loops loops, ListenerHooks hooks) {
-  return std::make_unique<Listener>(loops, std::move(hooks));
+std::unique_ptr<EventEngine::Listener> MakeListener(ListenerSetup setup) {
+  return std::make_unique<Listener>(std::move(setup));
 }
 
 }  // namespace saltmill

@@ -8,16 +8,16 @@
 
 namespace saltmill {
 
-// What gRPC gives a listener.
-struct ListenerHooks {
+struct ListenerSetup {
   EventEngine::Listener::AcceptCallback on_accept;
   absl::AnyInvocable<void(absl::Status)> on_shutdown;
   std::unique_ptr<grpc_event_engine::experimental::MemoryAllocatorFactory> allocators;
-  std::shared_ptr<PortWatcher> watcher;
+  std::shared_ptr<Port> port;
+  // It accepts on the first, and deals connections out to all of them in turn.
+  std::span<const std::unique_ptr<Loop>> loops;
+  Loop* handshake_loop;  // Null without TLS.
 };
 
-// Accepts on the first of `loops`, and deals connections out to all of them in turn.
-std::unique_ptr<EventEngine::Listener> MakeListener(std::span<const std::unique_ptr<Loop>> loops,
-                                                    ListenerHooks hooks);
+std::unique_ptr<EventEngine::Listener> MakeListener(ListenerSetup setup);
 
 }  // namespace saltmill

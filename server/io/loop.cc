@@ -35,18 +35,18 @@ void Loop::Socket::Close() {
   descriptor_ = Descriptor();
 }
 
-absl::StatusOr<std::unique_ptr<Loop>> Loop::Start() {
+absl::StatusOr<std::unique_ptr<Loop>> Loop::Start(const char* thread_name) {
   Descriptor epoll(epoll_create1(EPOLL_CLOEXEC));
   if (!epoll.is_open()) return SystemError();
   Descriptor bell(eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK));
   if (!bell.is_open()) return SystemError();
-  return std::unique_ptr<Loop>(new Loop(std::move(epoll), std::move(bell)));
+  std::unique_ptr<Loop> loop(new Loop(std::move(epoll), std::move(bell)));
+  pthread_setname_np(loop->thread_.native_handle(), thread_name);
+  return loop;
 }
 
 Loop::Loop(Descriptor epoll, Descriptor bell)
-    : epoll_(std::move(epoll)), bell_(std::move(bell)), thread_(&Loop::Run, this) {
-  pthread_setname_np(thread_.native_handle(), "io");
-}
+    : epoll_(std::move(epoll)), bell_(std::move(bell)), thread_(&Loop::Run, this) {}
 
 Loop::~Loop() {
   std::unique_lock lock(mutex_);

@@ -45,7 +45,7 @@ class Loop {
     uint32_t watched_ = 0;
   };
 
-  static absl::StatusOr<std::unique_ptr<Loop>> Start();
+  static absl::StatusOr<std::unique_ptr<Loop>> Start(const char* thread_name);
   // Drops the tasks that have not begun.
   ~Loop();
 

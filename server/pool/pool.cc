@@ -132,11 +132,6 @@ bool Pool::HasIdleWorker() {
   return admission_.idle_workers() > 0;
 }
 
-size_t Pool::JobCount() {
-  const Lock lock(mutex_);
-  return entries_.size();
-}
-
 Duration Pool::Backlog() {
   const Lock lock(mutex_);
   return admission_.backlog();

@@ -56,8 +56,6 @@ class Pool {
   // Whether optional work would now keep a login waiting.
   bool IsBusy();
   bool HasIdleWorker();
-  // Queued and running.
-  size_t JobCount();
   // How long the logins that wait will keep every worker busy.
   Duration Backlog();
   const PoolOptions& options() const { return options_; }

@@ -10,7 +10,7 @@ target_compile_options(standard_protos PRIVATE -w)
 protobuf_generate(TARGET standard_protos LANGUAGE cpp PROTOS error_info.proto health.proto)
 
 saltmill_library(server_rpc
-  SOURCES call.cc heap_guard.cc rpc_server.cc service.cc status.cc tls.cc
+  SOURCES call.cc guarded_port.cc rpc_server.cc service.cc status.cc tls.cc
   LINK gRPC::grpc++_reflection OpenSSL::SSL saltmill_proto server_access server_io
     server_passwords server_pool)
 target_sources(server_rpc INTERFACE $<TARGET_OBJECTS:standard_protos>)

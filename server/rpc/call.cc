@@ -24,9 +24,22 @@ Time DeadlineOf(const grpc::CallbackServerContext& context) {
 // A caller's own timer fires a little before ours, and reaches us as a cancellation.
 constexpr Duration kDeadlineSkew = std::chrono::milliseconds(20);
 
-// Held answers take memory as queued calls do, so while there are any, the two share a limit. By
-// priority: the lower ones stop sooner, and leave room for the higher.
-constexpr std::array<size_t, kPriorityNames.size()> kMaxWaitingCalls = {1120, 1056, 512, 256};
+// Both limits go by priority: the lower ones stop sooner, and leave room for the higher.
+// Mismatches may be held for long, and must leave room for other calls.
+constexpr std::array<int, kPriorityNames.size()> kMaxHeldCalls = {1024, 896, 512, 0};
+// Of calls that are queued, running or held. A queue full of the longest passwords just fits.
+constexpr std::array<size_t, kPriorityNames.size()> kMaxAdmittedBytes = {25 << 20, 24 << 20,
+                                                                         23 << 20, 12 << 20};
+
+// What a call keeps in memory until it ends, as measured.
+size_t FootprintOf(const grpc::CallbackServerContext& context, size_t request_bytes) {
+  constexpr size_t kEmptyCall = 18 << 10;
+  constexpr size_t kEmptyHeader = 160;
+  size_t bytes = kEmptyCall + request_bytes;
+  for (const auto& [name, value] : context.client_metadata())
+    bytes += kEmptyHeader + name.size() + value.size();
+  return bytes;
+}
 
 // While every worker has a backlog, a new call would only wait, so the loop may take calls in
 // batches: that costs the workers far less than an interruption for each. The share is within the
@@ -36,15 +49,18 @@ constexpr Duration kLongestDoze = std::chrono::milliseconds(15);
 
 }  // namespace
 
-Call::Call(CallEnvironment& environment, grpc::CallbackServerContext& context, Method method)
+Call::Call(CallEnvironment& environment, grpc::CallbackServerContext& context, Method method,
+           size_t request_bytes)
     : environment_(environment),
       context_(context),
       method_(method),
+      request_bytes_(request_bytes),
       deadline_(DeadlineOf(context)) {
   ++environment_.in_flight;
 }
 
 void Call::End(const absl::Status& status) {
+  environment_.admitted_bytes -= admitted_bytes_;
   const Time now = Clock::now();
   absl::Status outcome = status;
   if (context_.IsCancelled() || absl::IsCancelled(status)) {
@@ -63,11 +79,13 @@ void Call::End(const absl::Status& status) {
 void Call::Run(const std::optional<Needs>& needs, Priority priority, Work work) {
   if (!needs) return End(work(Turn{}));
   const Demand demand = DemandOf(*needs, priority, deadline_);
-  if (const size_t held = environment_.held;
-      held != 0 &&
-      held + environment_.pool.JobCount() >= kMaxWaitingCalls[static_cast<int>(priority)]) {
+  const int level = static_cast<int>(priority);
+  const size_t footprint = FootprintOf(context_, request_bytes_);
+  if (environment_.admitted_bytes + footprint > kMaxAdmittedBytes[level] ||
+      (method_ == Method::kVerify && environment_.held >= kMaxHeldCalls[level])) {
     return OnJobEnded(Refusal::kQueueFull, demand);
   }
+  environment_.admitted_bytes += admitted_bytes_ = footprint;
 
   const auto can_spare = [this](std::chrono::duration<double> extra) {
     return Clock::now() + duration_cast<Duration>(2 * extra) < deadline_ &&
@@ -87,6 +105,8 @@ void Call::Run(const std::optional<Needs>& needs, Priority priority, Work work) 
 }
 
 void Call::ReturnToLoop(std::optional<Refusal> refusal, const Demand& demand) {
+  // The pool may refuse a whole batch before the first refusal is sent.
+  if (refusal) environment_.admitted_bytes -= std::exchange(admitted_bytes_, 0);
   Loop::Task answer = [this, refusal, demand] { OnJobEnded(refusal, demand); };
   // A refusal may come from a thread that holds gRPC's locks, and a busy worker has more to do.
   if (refusal || !environment_.pool.HasIdleWorker()) return loop_.Post(std::move(answer));

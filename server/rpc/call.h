@@ -22,6 +22,7 @@ struct CallEnvironment {
   Events& events;
   std::atomic<int> in_flight = 0;
   std::atomic<int> held = 0;  // Of those, the ones waiting on a timer.
+  std::atomic<size_t> admitted_bytes = 0;
 };
 
 // One call, from its arrival until gRPC is done with it, when it deletes itself. Its handler calls
@@ -30,7 +31,8 @@ class Call final : public grpc::ServerUnaryReactor {
  public:
   using Work = absl::AnyInvocable<absl::Status(const Turn&)>;
 
-  Call(CallEnvironment& environment, grpc::CallbackServerContext& context, Method method);
+  Call(CallEnvironment& environment, grpc::CallbackServerContext& context, Method method,
+       size_t request_bytes);
 
   void End(const absl::Status& status);
 
@@ -54,6 +56,8 @@ class Call final : public grpc::ServerUnaryReactor {
   CallEnvironment& environment_;
   grpc::CallbackServerContext& context_;
   const Method method_;
+  const size_t request_bytes_;
+  size_t admitted_bytes_ = 0;
   Loop& loop_ = NearestLoop();
   const Time arrived_ = Clock::now();
   const Time deadline_;

@@ -13,7 +13,7 @@
 
 #include "absl/strings/str_cat.h"
 #include "server/errors/errors.h"
-#include "server/rpc/heap_guard.h"
+#include "server/rpc/guarded_port.h"
 #include "server/rpc/service.h"
 
 namespace saltmill {
@@ -45,18 +45,18 @@ class WithoutPlugins : public grpc::ServerBuilderOption {
   }
 };
 
-class WatchedBy : public grpc::ServerBuilderOption {
+class OnPort : public grpc::ServerBuilderOption {
  public:
-  explicit WatchedBy(PortWatcher& watcher) : watcher_(watcher) {}
+  explicit OnPort(Port& port) : port_(port) {}
 
  private:
   void UpdateArguments(grpc::ChannelArguments* arguments) override {
-    arguments->SetPointer(PortWatcher::kArgument, &watcher_);
+    arguments->SetPointer(Port::kArgument, &port_);
   }
   void UpdatePlugins(
       std::vector<std::unique_ptr<grpc::ServerBuilderPlugin>>* /*plugins*/) override {}
 
-  PortWatcher& watcher_;
+  Port& port_;
 };
 
 void SetLimits(grpc::ServerBuilder& builder, const PortLimits& limits, grpc::ResourceQuota& quota) {
@@ -98,9 +98,9 @@ absl::StatusOr<std::unique_ptr<RpcServer>> RpcServer::Start(RpcOptions options, 
   std::unique_ptr<RpcServer> self(new RpcServer(std::move(options), backend));
 
   grpc::ServerBuilder builder;
-  self->guard_ = std::make_shared<HeapGuard>(tls != nullptr);
-  builder.SetOption(std::make_unique<WatchedBy>(*self->guard_));
-  SetLimits(builder, ServiceLimits(self->options_.max_connections), self->guard_->quota());
+  self->port_ = std::make_shared<GuardedPort>(tls != nullptr);
+  builder.SetOption(std::make_unique<OnPort>(*self->port_));
+  SetLimits(builder, ServiceLimits(self->options_.max_connections), self->port_->quota());
   if (const Duration age = self->options_.max_connection_age; age > Duration::zero()) {
     builder.AddChannelArgument(GRPC_ARG_MAX_CONNECTION_AGE_MS,
                                static_cast<int>(age / milliseconds(1)));
@@ -114,7 +114,9 @@ absl::StatusOr<std::unique_ptr<RpcServer>> RpcServer::Start(RpcOptions options, 
 
   if (self->options_.health_address) {
     static grpc::CallbackGenericService everything_else_unimplemented;
+    const auto health_port = std::make_shared<Port>(Port::Kind::kHealth);
     grpc::ServerBuilder health_builder;
+    health_builder.SetOption(std::make_unique<OnPort>(*health_port));
     SetLimits(health_builder, kHealthLimits, grpc::ResourceQuota().Resize(kHealthBufferBytes));
     health_builder.AddChannelArgument(GRPC_ARG_MAX_CONNECTION_IDLE_MS, 10'000);
     health_builder.SetOption(std::make_unique<WithoutPlugins>());
@@ -137,7 +139,7 @@ RpcServer::~RpcServer() {
   }
 }
 
-bool RpcServer::TakeOverflow() { return guard_->TakeOverflow(); }
+std::set<std::string> RpcServer::TakeWarnings() { return port_->TakeWarnings(); }
 
 void RpcServer::ReportNotServing() {
   for (grpc::Server* server : {server_.get(), health_server_.get()}) {

@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <optional>
+#include <set>
 #include <string>
 
 #include "absl/status/statusor.h"
@@ -35,7 +36,7 @@ struct Backend {
   Events& events;
 };
 
-class HeapGuard;
+class GuardedPort;
 class Service;
 
 // The service's port, and the separate plaintext port that serves health alone.
@@ -49,8 +50,8 @@ class RpcServer {
   // With the ports that were bound.
   const RpcOptions& options() const { return options_; }
 
-  // Whether, since the last call, unfinished requests took so much memory that gRPC shed some.
-  bool TakeOverflow();
+  // What has gone wrong with connections since the last call, for the log.
+  std::set<std::string> TakeWarnings();
 
   // The first step of a drain. Calls are still served.
   void ReportNotServing();
@@ -64,7 +65,7 @@ class RpcServer {
 
   RpcOptions options_;
   Pool& pool_;
-  std::shared_ptr<HeapGuard> guard_;
+  std::shared_ptr<GuardedPort> port_;
   std::unique_ptr<Service> service_;
   std::unique_ptr<grpc::Server> server_;
   std::unique_ptr<grpc::Server> health_server_;

@@ -4,6 +4,7 @@
 #include <google/protobuf/wire_format_lite.h>
 #include <grpc/grpc_security_constants.h>
 
+#include <algorithm>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
@@ -13,6 +14,8 @@ namespace saltmill {
 namespace {
 
 constexpr int kMaxBatch = 128;
+// By a job: the four inputs of DeriveKey.
+constexpr size_t kMostKeptOfARequest = 4 * kMaxInputBytes;
 
 std::span<std::byte> BytesOf(std::string* text) { return std::as_writable_bytes(std::span(*text)); }
 
@@ -87,7 +90,8 @@ void DescribeFailure(const absl::Status& status, v1::Failure& failure) {
 template <class Request>
 Service::Reactor* Service::Handle(Context* context, Method method, const Request* request,
                                   absl::FunctionRef<absl::Status(Call&)> start) {
-  auto* call = new Call(calls_, *context, method);
+  auto* call =
+      new Call(calls_, *context, method, std::min(request->ByteSizeLong(), kMostKeptOfARequest));
   absl::Status status = CheckCaller(*context, method);
   if (status.ok()) status = start(*call);
   if (!status.ok()) call->End(status);

@@ -67,7 +67,9 @@ absl::StatusOr<std::vector<Certificate>> ParseCertificates(std::string_view flag
   return certificates;
 }
 
-absl::Status CheckIdentity(const TlsFiles& files, X509* leaf, const Secret& key_pem) {
+absl::Status CheckIdentity(const TlsFiles& files, const std::vector<Certificate>& chain,
+                           const Secret& key_pem) {
+  X509* const leaf = chain.front().get();
   const Bio reader = Reader(key_pem);
   const std::unique_ptr<EVP_PKEY, Freer<EVP_PKEY_free>> key(
       reader ? PEM_read_bio_PrivateKey(reader.get(), nullptr, NoPassphrase, nullptr) : nullptr);
@@ -81,7 +83,10 @@ absl::Status CheckIdentity(const TlsFiles& files, X509* leaf, const Secret& key_
   }
   // OpenSSL has demands of its own, such as the size of a key.
   const std::unique_ptr<SSL_CTX, Freer<SSL_CTX_free>> trial(SSL_CTX_new(TLS_server_method()));
-  if (SSL_CTX_use_certificate(trial.get(), leaf) != 1) {
+  bool usable = SSL_CTX_use_certificate(trial.get(), leaf) == 1;
+  for (size_t i = 1; usable && i < chain.size(); ++i)
+    usable = SSL_CTX_add1_chain_cert(trial.get(), chain[i].get()) == 1;
+  if (!usable) {
     return Bad("--tls-cert", files.certificate,
                absl::NullSafeStringView(ERR_reason_error_string(ERR_peek_last_error())));
   }
@@ -141,7 +146,7 @@ absl::Status Tls::AdoptFiles() {
 
   SALTMILL_ASSIGN_OR_RETURN(const std::vector<Certificate> chain,
                             ParseCertificates("--tls-cert", files_.certificate, certificate));
-  SALTMILL_RETURN_IF_ERROR(CheckIdentity(files_, chain.front().get(), key));
+  SALTMILL_RETURN_IF_ERROR(CheckIdentity(files_, chain, key));
   // One from a clock that runs ahead is adopted when its time comes.
   if (key_.size() != 0 && X509_cmp_current_time(X509_get0_notBefore(chain.front().get())) > 0) {
     return Bad("--tls-cert", files_.certificate, "the certificate is not valid yet");

@@ -58,8 +58,8 @@ def test_the_server_is_told_its_workers_when_the_cpu_limit_would_mislead(cpu, to
         ({"maxConnections": 2560}, "416Mi"),
         ({"maxConnections": 4096}, "440Mi"),
         ({"maxConnections": 100, **TLS}, "416Mi"),
-        ({"maxConnections": 512, **TLS}, "456Mi"),
-        ({"maxConnections": 1024, **TLS}, "536Mi"),
+        ({"maxConnections": 512, **TLS}, "464Mi"),
+        ({"maxConnections": 1024, **TLS}, "540Mi"),
     ],
 )
 def test_connections_get_memory_outside_the_budget(values, memory):
@@ -205,7 +205,7 @@ def test_rules_are_those_in_deploy_confined_to_the_release(tmp_path):
         ({"bindAddress": "[:]"}, "/bindAddress"),
         ({"extraArgs": ["--isa="]}, "has an empty value"),
         ({"maxConnections": 0}, "/maxConnections"),
-        ({**TLS, **limits(memory="455Mi")}, "512 connections (maxConnections)"),
+        ({**TLS, **limits(memory="463Mi")}, "512 connections (maxConnections)"),
         (limits(memory="415Mi"), "a largest job of 256 MiB (maxJobMemory) need 416Mi"),
         (limits(cpu="1500m"), "each of the 2 workers needs a whole CPU"),
         ({"resources": {"requests": {"cpu": 3}}}, "requests.cpu is 3, above the limit"),

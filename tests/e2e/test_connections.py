@@ -10,6 +10,8 @@ from pathlib import Path
 
 import grpc
 import pytest
+from cryptography.hazmat.primitives.asymmetric import rsa
+from saltmill.v1 import password_service_pb2 as messages
 
 from tests.support.api import Api, eventually, measures_memory, occupy, outcomes, serving
 from tests.support.certificates import Authority
@@ -34,11 +36,15 @@ def frame(kind, payload=b"", flags=0, stream=0):
 PREFACE = b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n" + frame(SETTINGS)
 
 
-def unfinished_call(stream, size):
-    """The headers of a call, and the first `size` bytes of a longer request."""
-    headers = b"".join(b"\0%c%b%c%b" % (len(k), k, len(v), v) for k, v in HASH_HEADERS.items())
-    start = struct.pack(">BI", 0, 200_000) + bytes(size)
-    return frame(HEADERS, headers, END_OF_HEADERS, stream) + frame(DATA, start, stream=stream)
+def unfinished_call(number, size):
+    """The headers of a connection's call, and the first `size` bytes of a longer request."""
+    if number == 0:  # Enters them in HPACK's table, so that later calls take 15 bytes.
+        headers = b"".join(b"@%c%b%c%b" % (len(k), k, len(v), v) for k, v in HASH_HEADERS.items())
+    else:
+        headers = bytes(0x80 | 62 + age for age in reversed(range(len(HASH_HEADERS))))
+    stream = 2 * number + 1
+    start = frame(DATA, struct.pack(">BI", 0, 200_000) + bytes(size), stream=stream)
+    return frame(HEADERS, headers, END_OF_HEADERS, stream) + (start if size else b"")
 
 
 def dial(server):
@@ -86,7 +92,7 @@ def test_a_large_node_spreads_connections_over_several_loops():
         for client in clients:
             calls = [client.start("Verify", password=p, hash=stored) for p in passwords]
             assert [call.result().matches for call in calls] == [p == b"x" for p in passwords]
-        loops = threads_named(server, "io")
+        loops = threads_named(server, "calls")
         assert len(loops) == 3
         assert all(cpu_seconds(loop) > 0.0005 for loop in loops)
 
@@ -116,7 +122,7 @@ def test_out_of_descriptors_the_server_neither_spins_nor_stops_accepting():
     launcher = ["prlimit", "--nofile=40"]
     with serving(*CHEAP, "--workers", 1, launcher=launcher) as (server, api):
         assert api.Hash().hash
-        (loop,) = threads_named(server, "io")
+        (loop,) = threads_named(server, "calls")
         with contextlib.ExitStack() as stack:
             for _ in range(60):
                 stack.enter_context(dial(server)).sendall(PREFACE)
@@ -124,6 +130,7 @@ def test_out_of_descriptors_the_server_neither_spins_nor_stops_accepting():
             before = cpu_seconds(loop)
             time.sleep(1)
             assert cpu_seconds(loop) - before < 0.25
+            server.wait_for_log("cannot accept connections: Too many open files")
         assert Api(server.target).Hash().hash
 
 
@@ -134,7 +141,7 @@ def transport(request, tmp_path):
         return [], None, 64
     authority = Authority(tmp_path)
     identity = authority.issue("server")
-    return ["--tls-cert", identity.cert, "--tls-key", identity.key], authority.cert, 136
+    return ["--tls-cert", identity.cert, "--tls-key", identity.key], authority.cert, 144
 
 
 @measures_memory
@@ -153,6 +160,50 @@ def test_every_connection_and_a_full_queue_fit_the_allowance(transport):
         blocker.cancel()
         assert outcomes(calls) == {"OK": 1024, "OVERLOADED": 512}
         assert server.peak_mib() < 4 + allowance_mib
+
+
+@measures_memory
+def test_calls_with_large_headers_are_refused_before_they_fill_the_heap():
+    one_job = ["--memory-budget", "4MiB", "--workers", 2, "--max-job-seconds", 86400]
+    with serving(*CHEAP, *one_job) as (server, api):
+        blocker = occupy(server, api)
+        large = {"password": b"x" * 4096, "metadata": [("authorization", "x" * 7000)]}
+        calls = [api.start("Hash", **large) for _ in range(1200)]
+        eventually(
+            lambda: sum(c.done() for c in calls) + server.metric("saltmill_queue_depth") == 1200
+        )
+        high = api.start("Hash", priority=messages.PRIORITY_HIGH, **large)
+        blocker.cancel()
+        assert high.result().hash
+        counts = outcomes(calls)
+        assert set(counts) == {"OK", "OVERLOADED"}
+        assert 700 < counts["OK"] < 1024
+        assert "filled their memory" not in server.log
+
+
+def test_handshakes_and_health_stay_off_the_loop_that_takes_calls(tmp_path):
+    authority = Authority(tmp_path)
+    identity = authority.issue("server", key=rsa.generate_private_key(65537, 4096))
+    flags = ["--tls-cert", identity.cert, "--tls-key", identity.key, "--workers", 1]
+    tls = ssl.create_default_context(cafile=authority.cert)
+    tls.set_alpn_protocols(["h2"])
+    with Server(*CHEAP, *flags, "--health-listen", "127.0.0.1:0") as server:
+        loops = {name: threads_named(server, name)[0] for name in ("calls", "handshakes", "health")}
+
+        def busiest_loop(work):
+            before = {name: cpu_seconds(loop) for name, loop in loops.items()}
+            for _ in range(30):
+                work()
+            return max(loops, key=lambda name: cpu_seconds(loops[name]) - before[name])
+
+        def shake_hands():
+            tls.wrap_socket(dial(server), server_hostname="localhost").close()
+
+        api = Api(server.target, grpc.ssl_channel_credentials(authority.cert.read_bytes()))
+        assert api.Describe().workers == 1
+        assert busiest_loop(shake_hands) == "handshakes"
+        assert busiest_loop(Api(server.health_target).health) == "health"
+        assert busiest_loop(api.Describe) == "calls"
 
 
 def test_bursts_that_are_over_hold_no_memory_against_later_calls():
@@ -178,10 +229,10 @@ def test_requests_that_never_finish_fit_the_allowance(transport, connections, ca
                 client = tls.wrap_socket(client, server_hostname="localhost") if ca else client
                 clients.append(stack.enter_context(client))
                 client.sendall(PREFACE + frame(SETTINGS, flags=ACKNOWLEDGE))
-            for call in range(calls):
-                for client in clients:
-                    with contextlib.suppress(OSError):  # Short of memory, gRPC closes some.
-                        client.sendall(unfinished_call(2 * call + 1, size))
+            flood = b"".join(unfinished_call(number, size) for number in range(calls))
+            for client in clients:
+                with contextlib.suppress(OSError):  # Short of memory, gRPC closes some.
+                    client.sendall(flood)
             server.wait_for_log("filled their memory")
         credentials = ca and grpc.ssl_channel_credentials(ca.read_bytes())
         eventually(lambda: Api(server.target, credentials).start("Hash").exception() is None)

@@ -177,7 +177,7 @@ def test_held_answers_never_shut_out_higher_priorities_and_go_when_cancelled():
         eventually(lambda: server.metric("saltmill_memory_leased_bytes") == 0)
         assert api.Verify(hash=stored).matches
         assert refusal(api.Verify, **low)[1] == "OVERLOADED"
-        assert refusal(api.Hash, priority=messages.PRIORITY_LOW)[1] == "OVERLOADED"
+        assert api.Hash(priority=messages.PRIORITY_LOW).hash
         for call in held:
             call.cancel()
         eventually(lambda: server.metric("saltmill_requests_total", code="CANCELLED") == 512)

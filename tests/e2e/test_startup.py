@@ -176,9 +176,9 @@ def test_tls_connections_get_memory_outside_the_budget(nested_cgroup, tmp_path):
     identity = Authority(tmp_path).issue("server")
     tls = [*CHEAP, "--tls-cert", identity.cert, "--tls-key", identity.key]
     for flags, budget_mib, warning in [
-        ([], 300 - 136, None),
-        (["--max-connections", 1024], 300 - 216, None),
-        (["--memory-budget", "200MiB"], 200, "36 MiB"),
+        ([], 300 - 144, None),
+        (["--max-connections", 1024], 300 - 220, None),
+        (["--memory-budget", "200MiB"], 200, "44 MiB"),
     ]:
         with Server(*tls, *flags, launcher=launcher) as server:
             assert server.metric("saltmill_memory_budget_bytes") == budget_mib << 20
@@ -220,7 +220,7 @@ def test_calibrate_finds_passes_and_sizes_a_fleet():
     assert serving_replicas == pytest.approx(
         500 / per_replica + 0.5, abs=0.5 + serving_replicas / 50
     )
-    assert report["memory in all"] == f"{(serving_replicas + 1) * 140} MiB"
+    assert report["memory in all"] == f"{(serving_replicas + 1) * 148} MiB"
 
 
 def test_calibrate_lowers_the_memory_when_one_pass_is_too_slow():

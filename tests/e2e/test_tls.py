@@ -5,6 +5,7 @@ import ssl
 
 import grpc
 import pytest
+from cryptography.hazmat.primitives.asymmetric import ec
 
 from tests.support.api import Api, eventually, refusal
 from tests.support.certificates import Authority
@@ -135,7 +136,10 @@ def test_pem_files_saved_on_windows_work(authority):
 def test_bad_files_or_rules_stop_start_up(authority):
     good, expired = authority.issue("server"), authority.issue("old", days=-1)
     mutual = [*tls_flags(good), "--tls-client-ca", authority.cert]
+    weak = authority.issue("weak", key=ec.generate_private_key(ec.SECP192R1()))
+    weak.cert.write_bytes(good.cert.read_bytes() + weak.cert.read_bytes())
     for flags, cause in [
+        (["--tls-cert", weak.cert, "--tls-key", good.key], "key too small"),
         (tls_flags(expired), "expired"),
         (["--tls-cert", good.cert, "--tls-key", expired.key], "does not match"),
         (["--tls-cert", good.key, "--tls-key", good.cert], "no whole PEM certificate"),

@@ -35,9 +35,9 @@ class Api:
         )
         self._stub = services.PasswordServiceStub(self.channel)
 
-    def start(self, method, timeout=60, **fields):
+    def start(self, method, timeout=60, metadata=None, **fields):
         request = getattr(messages, f"{method}Request")(**fields)
-        return getattr(self._stub, method).future(request, timeout=timeout)
+        return getattr(self._stub, method).future(request, timeout=timeout, metadata=metadata)
 
     def __getattr__(self, method):
         return lambda **fields: self.start(method, **fields).result()

@@ -36,10 +36,10 @@ class Authority:
         self._key = ec.generate_private_key(ec.SECP256R1())
         self.cert = self._sign(name, self._key, x509.BasicConstraints(True, None), days=30)
 
-    def issue(self, name, *alternative_names, days=30):
+    def issue(self, name, *alternative_names, days=30, key=None):
         """Alternative names are DNS names, IP addresses or URIs. The default suits a server."""
         names = alternative_names or ("localhost", "127.0.0.1")
-        key = ec.generate_private_key(ec.SECP256R1())
+        key = key or ec.generate_private_key(ec.SECP256R1())
         key_path = self._folder / f"{name}.key"
         key_path.write_bytes(
             key.private_bytes(

@@ -71,8 +71,9 @@ A pod has room for its largest job while every other worker runs the largest pro
 {{- $maxJob := include "saltmill.quantity" .Values.maxJobMemory | include "saltmill.arenaMiB" | max $profile -}}
 {{- $budget := sub $workers 1 | mul $profile | add $maxJob -}}
 {{/* The server keeps out of its budget the most of its overhead, 96 MiB and a tenth of the limit. */}}
-{{- $connectionKiB := eq .Values.tls.mode "plaintext" | ternary 16 160 -}}
-{{- $overhead := divf (mul .Values.maxConnections $connectionKiB) 1024 | ceil | add 56 -}}
+{{- $tls := ne .Values.tls.mode "plaintext" -}}
+{{- $connectionsKiB := ternary 152 16 $tls | mul .Values.maxConnections -}}
+{{- $overhead := divf $connectionsKiB 1024 | ceil | add (ternary 68 56 $tls) -}}
 {{- $headroom := divf $budget 9 | ceil | max 96 -}}
 {{- $needed := max $overhead $headroom | add $budget -}}
 

@@ -56,8 +56,9 @@ class ConnectionTest : public testing::Test {
     while (!accepted.is_open()) {
       accepted = Descriptor(accept4(listener.get(), nullptr, nullptr, SOCK_NONBLOCK));
     }
-    endpoint_ = MakeEndpoint(*loop_, std::move(accepted), SocketAddress::Of(peer_),
-                             MemoryAllocator(allocator_), std::make_shared<PortWatcher>());
+    endpoint_ = MakeEndpoint({std::move(accepted), SocketAddress::Of(peer_),
+                              std::make_shared<Port>(Port::Kind::kTls), MemoryAllocator(allocator_),
+                              *loop_, *handshake_loop_});
   }
 
   void TearDown() override {
@@ -112,7 +113,8 @@ class ConnectionTest : public testing::Test {
 
   engine::SliceBuffer incoming_;
   engine::SliceBuffer outgoing_;
-  std::unique_ptr<Loop> loop_ = *Loop::Start();
+  std::unique_ptr<Loop> loop_ = *Loop::Start("test");
+  std::unique_ptr<Loop> handshake_loop_ = *Loop::Start("handshakes");
   std::shared_ptr<CountingAllocator> allocator_ = std::make_shared<CountingAllocator>();
   Descriptor peer_{socket(AF_INET, SOCK_STREAM, 0)};
   std::unique_ptr<EventEngine::Endpoint> endpoint_;
@@ -145,6 +147,24 @@ TEST_F(ConnectionTest, AWriteWaitsForASlowPeerWhileReadsGoOn) {
   EXPECT_EQ(recv(peer_.get(), received.data(), received.size(), MSG_WAITALL), std::ssize(sent));
   EXPECT_TRUE(received == sent);
   EXPECT_TRUE(Outcome(std::move(written)).ok());
+}
+
+TEST_F(ConnectionTest, ReadsGoToTheHandshakeLoopUntilTheSecondWrite) {
+  const auto loop_of_a_read = [&] {
+    PeerSends("x");
+    std::promise<Loop*> promise;
+    std::future<Loop*> loop = promise.get_future();
+    endpoint_->Read([promise = std::move(promise)](
+                        const absl::Status&) mutable { promise.set_value(Loop::Current()); },
+                    &incoming_, {});
+    return loop.get();
+  };
+  for (int writes = 0; writes < 4; ++writes) {
+    for (int reads = 0; reads < 3; ++reads) {
+      EXPECT_EQ(loop_of_a_read(), writes < 2 ? handshake_loop_.get() : loop_.get());
+    }
+    EXPECT_TRUE(Outcome(Write("y")).ok());
+  }
 }
 
 TEST_F(ConnectionTest, APeerThatLeavesFailsWhatIsPendingAndWhatFollows) {

@@ -69,7 +69,7 @@ class LoopTest : public testing::Test {
     }
   }
 
-  std::unique_ptr<Loop> loop_ = *Loop::Start();
+  std::unique_ptr<Loop> loop_ = *Loop::Start("test");
   std::optional<Doorbell> doorbell_;
   std::counting_semaphore<> finished_{0};
 };

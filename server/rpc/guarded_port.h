@@ -4,38 +4,49 @@
 
 #include <atomic>
 #include <cstddef>
+#include <mutex>
+#include <set>
+#include <string>
 
-#include "server/io/watcher.h"
+#include "server/io/port.h"
+#include "server/io/sockets.h"
 
 namespace saltmill {
 
-// Bounds the memory of requests that gRPC is still receiving, which no handler has seen.
+// The service's port. It bounds the memory of requests that gRPC is still receiving, which no
+// handler has seen.
 //
 // gRPC's quota alone cannot: it also counts what each connection once used, so a few hundred bursty
 // clients fill a quota of our size while the heap is nearly empty, and every call is then refused.
 // So the quota is lifted, and imposed only while the heap really is too large.
-class HeapGuard final : public PortWatcher {
+class GuardedPort final : public Port {
  public:
-  explicit HeapGuard(bool tls);
+  explicit GuardedPort(bool tls);
 
   grpc::ResourceQuota& quota() { return quota_; }
-  // Whether the quota was imposed since the last call.
-  bool TakeOverflow() { return overflowed_.exchange(false); }
+  // What has gone wrong since the last call, for the log.
+  std::set<std::string> TakeWarnings();
 
+  void OnCannotAccept(const absl::Status& why) override;
   void OnOpened() override { ++connections_; }
   void OnClosed() override { --connections_; }
   void OnReceived(size_t bytes) override;
 
  private:
+  bool ProcessHasGrown();
   bool HeapIsTooLarge() const;
   void LiftWhenSmaller();
+  void Warn(std::string warning);
 
-  const bool tls_;
+  const Descriptor statm_;
   grpc::ResourceQuota quota_;
   std::atomic<size_t> connections_ = 0;
   std::atomic<size_t> unchecked_bytes_ = 0;
+  std::atomic<size_t> least_resident_bytes_ = 0;  // Since the heap was last measured.
   std::atomic<bool> imposed_ = false;
-  std::atomic<bool> overflowed_ = false;
+
+  std::mutex warnings_mutex_;
+  std::set<std::string> warnings_;
 };
 
 }  // namespace saltmill

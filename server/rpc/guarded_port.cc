@@ -1,0 +1,100 @@
+#include "server/rpc/guarded_port.h"
+
+#include <fcntl.h>
+#include <malloc.h>
+#include <unistd.h>
+
+#include <array>
+#include <limits>
+#include <sstream>
+#include <utility>
+
+#include "absl/strings/str_cat.h"
+#include "server/io/engine.h"
+
+namespace saltmill {
+namespace {
+
+constexpr size_t kKiB = 1 << 10;
+constexpr size_t kMiB = 1 << 20;
+
+struct Allowance {
+  size_t bytes;
+  size_t a_connection;
+  size_t a_tls_connection;
+
+  size_t For(size_t connections, Port::Kind kind) const {
+    return bytes + connections * (kind == Port::Kind::kTls ? a_tls_connection : a_connection);
+  }
+};
+
+// Admitted calls take up to 25 MiB, and a connection 11 KiB, or 145 KiB with TLS.
+constexpr Allowance kHeap = {30 * kMiB, 12 * kKiB, 152 * kKiB};
+// gRPC's own count of the same things is lower.
+constexpr Allowance kQuota = {26 * kMiB, 10 * kKiB, 48 * kKiB};
+constexpr size_t kNoQuota = std::numeric_limits<size_t>::max() / 4;
+
+// With compressed headers, a byte can open a kilobyte's worth of calls.
+constexpr size_t kBytesBetweenChecks = kKiB;
+constexpr auto kTimeBetweenChecks = std::chrono::milliseconds(100);
+
+}  // namespace
+
+GuardedPort::GuardedPort(bool tls)
+    : Port(tls ? Kind::kTls : Kind::kPlaintext),
+      statm_(open("/proc/self/statm", O_RDONLY | O_CLOEXEC)) {
+  quota_.Resize(kNoQuota);
+}
+
+void GuardedPort::OnReceived(size_t bytes) {
+  if (imposed_ || (unchecked_bytes_ += bytes) < kBytesBetweenChecks) return;
+  unchecked_bytes_ = 0;
+  if (!ProcessHasGrown() || !HeapIsTooLarge() || imposed_.exchange(true)) return;
+  Warn("requests being received filled their memory, so some calls and connections were dropped");
+  quota_.Resize(kQuota.For(connections_, kind()));
+  LiftWhenSmaller();
+}
+
+// Measuring the heap walks its free lists, for up to a millisecond. That can wait while the heap
+// only reuses pages that it has.
+bool GuardedPort::ProcessHasGrown() {
+  std::array<char, 128> text{};
+  if (pread(statm_.get(), text.data(), text.size() - 1, 0) <= 0) return true;
+  size_t mapped_pages = 0;
+  size_t resident_pages = 0;
+  std::istringstream(text.data()) >> mapped_pages >> resident_pages;
+  const size_t resident = resident_pages * getpagesize();
+  const size_t least = least_resident_bytes_;
+  const bool grown = resident >= least + kMiB / 2;
+  if (grown || resident < least) least_resident_bytes_ = resident;
+  return grown;
+}
+
+bool GuardedPort::HeapIsTooLarge() const {
+  const struct mallinfo2 heap = mallinfo2();
+  return heap.uordblks + heap.hblkhd > kHeap.For(connections_, kind());
+}
+
+void GuardedPort::LiftWhenSmaller() {
+  NearestLoop().PostAt(Loop::Clock::now() + kTimeBetweenChecks, [this, alive = shared_from_this()] {
+    if (HeapIsTooLarge()) return LiftWhenSmaller();
+    quota_.Resize(kNoQuota);
+    imposed_ = false;
+  });
+}
+
+void GuardedPort::OnCannotAccept(const absl::Status& why) {
+  Warn(absl::StrCat("cannot accept connections: ", why.message()));
+}
+
+void GuardedPort::Warn(std::string warning) {
+  const std::lock_guard lock(warnings_mutex_);
+  warnings_.insert(std::move(warning));
+}
+
+std::set<std::string> GuardedPort::TakeWarnings() {
+  const std::lock_guard lock(warnings_mutex_);
+  return std::exchange(warnings_, {});
+}
+
+}  // namespace saltmill
