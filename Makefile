@@ -4,7 +4,7 @@ SHELL := bash
 .SHELLFLAGS := -euo pipefail -c
 .DEFAULT_GOAL := build
 .NOTPARALLEL:
-.PHONY: build run test test-cpp test-e2e sanitize lint format clean
+.PHONY: build build-ahead build-asan run test test-cpp test-e2e sanitize lint format clean
 
 TOOLS := $(CURDIR)/.tools
 JOBS ?= $(shell nproc)
@@ -13,11 +13,12 @@ CTEST := $(TOOLS)/build/bin/ctest
 PYTHON := $(TOOLS)/python/bin/python
 PYTEST := $(PYTHON) -m pytest
 
-# $(call cmake_build,PRESET,TARGETS)
+# $(call cmake_build,PRESET,TARGETS). The lock is for `make build-ahead` running beside it.
 define cmake_build
 	@tools/install build
-	@test -f build/$(1)/build.ninja || $(CMAKE) --preset $(1) --log-level=WARNING
-	@$(CMAKE) --build build/$(1) --parallel $(JOBS) --target $(2)
+	@mkdir -p build; exec 9>build/$(1).lock; flock 9; \
+	test -f build/$(1)/build.ninja || $(CMAKE) --preset $(1) --log-level=WARNING; \
+	$(CMAKE) --build build/$(1) --parallel $(JOBS) --target $(2)
 endef
 
 build:
@@ -39,8 +40,13 @@ test-e2e: build
 	@tools/install python
 	$(PYTEST) tests/e2e
 
-sanitize::
+# The slow builds that come late in `test` and `sanitize`. CI runs this on the tests' idle time.
+build-ahead: $(if $(filter x86_64,$(shell uname -m)),build-arm) build-asan
+
+build-asan:
 	$(call cmake_build,asan,test_programs saltmilld)
+
+sanitize:: build-asan
 	$(CTEST) --preset asan --parallel $(JOBS)
 	@tools/install python
 	SALTMILL_TEST_BIN=build/asan/bin SALTMILL_TEST_SANITIZED=1 ASAN_OPTIONS=detect_container_overflow=0 \

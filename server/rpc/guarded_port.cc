@@ -47,7 +47,8 @@ GuardedPort::GuardedPort(bool tls)
 }
 
 void GuardedPort::OnReceived(size_t bytes) {
-  if (imposed_ || (unchecked_bytes_ += bytes) < kBytesBetweenChecks) return;
+  unchecked_bytes_ += bytes;
+  if (imposed_ || unchecked_bytes_ < kBytesBetweenChecks) return;
   unchecked_bytes_ = 0;
   if (!ProcessHasGrown() || !HeapIsTooLarge() || imposed_.exchange(true)) return;
   Warn("requests being received filled their memory, so some calls and connections were dropped");

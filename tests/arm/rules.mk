@@ -1,4 +1,4 @@
-.PHONY: test-arm
+.PHONY: build-arm test-arm
 
 # On Arm itself, the other tests already run the NEON kernel.
 ifeq ($(shell uname -m),x86_64)
@@ -7,9 +7,12 @@ endif
 
 ARM_TESTS ?= tests/e2e/test_{algorithms,api,cli,tls}.py -k 'vector or tls or rfc or libargon2'
 
-# Builds the programs for aarch64, and runs the vectors and TLS through them under qemu-user.
-test-arm:
-	@tools/install arm python
+build-arm:
+	@tools/install arm
 	@CONDA_SUBDIR=linux-aarch64 tools/install arm-libraries
 	$(call cmake_build,arm,programs)
+
+# Runs the vectors and TLS through the aarch64 programs, under qemu-user.
+test-arm: build-arm
+	@tools/install python
 	SALTMILL_TEST_BIN=build/arm/emulated $(PYTEST) $(ARM_TESTS)
