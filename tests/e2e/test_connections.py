@@ -13,7 +13,7 @@ import pytest
 from cryptography.hazmat.primitives.asymmetric import rsa
 from saltmill.v1 import password_service_pb2 as messages
 
-from tests.support.api import Api, eventually, measures_memory, occupy, outcomes, serving
+from tests.support.api import SANITIZED, Api, eventually, measures_memory, occupy, outcomes, serving
 from tests.support.certificates import Authority
 from tests.support.server import CHEAP, Server
 
@@ -118,6 +118,7 @@ def test_broken_connections_give_back_their_places():
         eventually(two_more_are_served)
 
 
+@pytest.mark.skipif(SANITIZED, reason="UBSan needs descriptors of its own")
 def test_out_of_descriptors_the_server_neither_spins_nor_stops_accepting():
     launcher = ["prlimit", "--nofile=40"]
     with serving(*CHEAP, "--workers", 1, launcher=launcher) as (server, api):

@@ -18,9 +18,8 @@ from tests.support.server import ROOT, Server
 # Minutes of work in little memory: it ends only when cancelled.
 ENDLESS = {"scheme": "argon2id:m=4096,t=1000000,p=1", "salt": b"12345678", "key_length": 32}
 
-measures_memory = pytest.mark.skipif(
-    "SALTMILL_TEST_SANITIZED" in os.environ, reason="a sanitizer's own memory would be counted"
-)
+SANITIZED = "SALTMILL_TEST_SANITIZED" in os.environ
+measures_memory = pytest.mark.skipif(SANITIZED, reason="a sanitizer's own memory would be counted")
 
 
 class Api:
