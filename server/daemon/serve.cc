@@ -227,9 +227,13 @@ absl::Status Serve(const Settings& settings) {
                       reporter);
   const uint64_t usual_job_bytes =
       MemoryOf(profiles.find(kDefaultProfile)->second->Price(kTagBytes));
-  SALTMILL_ASSIGN_OR_RETURN(
-      const auto pool,
-      Pool::Create({sizing.workers, sizing.budget_bytes, usual_job_bytes}, reporter));
+  Loop& loop = NearestLoop();
+  const PoolOptions pool_options{
+      .workers = sizing.workers,
+      .budget_bytes = sizing.budget_bytes,
+      .usual_job_bytes = usual_job_bytes,
+      .errand = Errand{[&loop] { loop.StandIn(); }, [&loop] { loop.RecallStandIn(); }}};
+  SALTMILL_ASSIGN_OR_RETURN(const auto pool, Pool::Create(pool_options, reporter));
   SALTMILL_RETURN_IF_ERROR(WarmUp(passwords, *pool));
 
   const Backend backend{passwords, *keys, *pool, reporter};

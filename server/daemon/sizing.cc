@@ -19,7 +19,8 @@ constexpr uint64_t kLeastOverheadBytes = 64 * kMiB;
 uint64_t OverheadBytes(int max_connections, bool tls) {
   const uint64_t connections = max_connections;
   // TLS hands gRPC a whole record at once, so the heap can overshoot further.
-  return tls ? 68 * kMiB + connections * 152 * 1024 : 56 * kMiB + connections * 16 * 1024;
+  if (tls) return 68 * kMiB + connections * 152 * 1024;
+  return std::max(kLeastOverheadBytes, 56 * kMiB + connections * 16 * 1024);
 }
 
 absl::StatusOr<Sizing> Sizing::From(const Settings& settings, const MachineLimits& machine) {

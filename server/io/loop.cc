@@ -1,13 +1,9 @@
 #include "server/io/loop.h"
 
-#include <poll.h>
 #include <pthread.h>
 #include <sys/epoll.h>
-#include <sys/eventfd.h>
 
 #include <algorithm>
-
-#include "absl/time/time.h"
 
 namespace saltmill {
 namespace {
@@ -16,7 +12,12 @@ namespace {
 // next socket is read, and stops an endless chain from shutting sockets out.
 constexpr int kGenerationsBetweenSockets = 16;
 
+// Each may keep a refused call in memory.
+constexpr size_t kMostPutOff = 32;
+
 thread_local Loop* current_loop = nullptr;
+// Whether this thread is standing in, and has not recalled itself.
+thread_local bool standing_in = false;
 
 }  // namespace
 
@@ -38,15 +39,20 @@ void Loop::Socket::Close() {
 absl::StatusOr<std::unique_ptr<Loop>> Loop::Start(const char* thread_name) {
   Descriptor epoll(epoll_create1(EPOLL_CLOEXEC));
   if (!epoll.is_open()) return SystemError();
-  Descriptor bell(eventfd(0, EFD_CLOEXEC | EFD_NONBLOCK));
-  if (!bell.is_open()) return SystemError();
-  std::unique_ptr<Loop> loop(new Loop(std::move(epoll), std::move(bell)));
+  absl::StatusOr<Waiter> waiter = Waiter::Create(epoll);
+  if (!waiter.ok()) return waiter.status();
+  absl::StatusOr<Waiter> stand_in = Waiter::Create(epoll);
+  if (!stand_in.ok()) return stand_in.status();
+  std::unique_ptr<Loop> loop(new Loop(std::move(epoll), *std::move(waiter), *std::move(stand_in)));
   pthread_setname_np(loop->thread_.native_handle(), thread_name);
   return loop;
 }
 
-Loop::Loop(Descriptor epoll, Descriptor bell)
-    : epoll_(std::move(epoll)), bell_(std::move(bell)), thread_(&Loop::Run, this) {}
+Loop::Loop(Descriptor epoll, Waiter waiter, Waiter stand_in)
+    : epoll_(std::move(epoll)),
+      waiter_(std::move(waiter)),
+      stand_in_waiter_(std::move(stand_in)),
+      thread_(&Loop::Run, this) {}
 
 Loop::~Loop() {
   std::unique_lock lock(mutex_);
@@ -79,12 +85,49 @@ bool Loop::Cancel(const Timer& timer) {
 }
 
 void Loop::PostAndHelp(Task task) {
-  if (current_loop != nullptr || !turn_.try_lock()) return Post(std::move(task));
+  const auto post = [&] { Post(std::move(task)); };
+  if (!TryTurnAsGuest(post)) post();
+}
+
+void Loop::PutOff(Task task) {
+  if (current_loop != this || !dozing_) return Post(std::move(task));
+  if (put_off_.empty()) {
+    put_off_timer_ = PostAt(Clock::now() + kLongestPutOff, [this] { PostWhatWasPutOff(); });
+  }
+  put_off_.push_back(std::move(task));
+  if (put_off_.size() == kMostPutOff) PostWhatWasPutOff();
+}
+
+void Loop::PostWhatWasPutOff() {
+  if (put_off_.empty()) return;
+  Cancel(put_off_timer_);
+  for (Task& task : put_off_) Post(std::move(task));
+  put_off_.clear();
+}
+
+void Loop::StandIn() {
+  SetStoodIn(true);
+  standing_in = true;
+  while (standing_in && !stand_in_waiter_.Wait()) {
+    if (!TryTurnAsGuest([this] { AttendToOneSocket(); })) break;
+  }
+  standing_in = false;
+  SetStoodIn(false);
+}
+
+void Loop::RecallStandIn() {
+  if (!std::exchange(standing_in, false)) stand_in_waiter_.Ring();
+}
+
+// A guest never waits for the turn, which a busy loop keeps for as long as it has work.
+bool Loop::TryTurnAsGuest(absl::FunctionRef<void()> first) {
+  if (current_loop != nullptr || !turn_.try_lock()) return false;
   const std::lock_guard turn(turn_, std::adopt_lock);
   std::unique_lock lock(mutex_);
-  tasks_.push_back(std::move(task));
+  asleep_ = false;
   lock.unlock();
   current_loop = this;
+  first();
   RunTasks();
   current_loop = nullptr;
 
@@ -92,27 +135,41 @@ void Loop::PostAndHelp(Task task) {
   asleep_ = true;
   const bool sooner_timer = !timers_.empty() && timers_.begin()->first.first < wakes_at_;
   if (!tasks_.empty() || sooner_timer) Wake(std::move(lock));
+  return true;
+}
+
+void Loop::SetStoodIn(bool stood_in) {
+  const std::lock_guard lock(mutex_);
+  stood_in_ = stood_in;
+  UpdateHeeding();
+}
+
+void Loop::UpdateHeeding() {
+  const bool heed = !stood_in_ && !dozing_;
+  if (std::exchange(heeding_, heed) != heed) waiter_.HeedSockets(heed);
 }
 
 void Loop::Wake(std::unique_lock<std::mutex> lock) {
   const bool was_asleep = std::exchange(asleep_, false);
   lock.unlock();
-  if (was_asleep) eventfd_write(bell_.get(), 1);
+  if (was_asleep) waiter_.Ring();
 }
 
 void Loop::Run() {
   current_loop = this;
   std::unique_lock turn(turn_);
   while (RunTasks()) {
-    // One socket at a time, which epoll takes in turn. So a socket may be destroyed by any task,
-    // and calls that are to be refused do not pile up in memory.
-    epoll_event event{};
-    if (epoll_wait(epoll_.get(), &event, 1, 0) == 1) {
-      static_cast<Socket*>(event.data.ptr)->OnReady(event.events);
-    } else {
-      Sleep(turn);
-    }
+    if (!AttendToOneSocket()) Sleep(turn);
   }
+}
+
+// One at a time, which epoll takes in turn. So a socket may be destroyed by any task, and calls
+// that are to be refused do not pile up in memory.
+bool Loop::AttendToOneSocket() {
+  epoll_event event{};
+  if (epoll_wait(epoll_.get(), &event, 1, 0) != 1) return false;
+  static_cast<Socket*>(event.data.ptr)->OnReady(event.events);
+  return true;
 }
 
 bool Loop::RunTasks() {
@@ -133,22 +190,19 @@ bool Loop::RunTasks() {
 }
 
 void Loop::Sleep(std::unique_lock<std::mutex>& turn) {
-  const Clock::time_point now = Clock::now();
-  const bool dozing = now < doze_until_;
-  wakes_at_ = dozing ? doze_until_ : Clock::time_point::max();
-  {
-    const std::lock_guard lock(mutex_);
-    if (!tasks_.empty() || stopping_) return;
-    if (!timers_.empty()) wakes_at_ = std::clamp(timers_.begin()->first.first, now, wakes_at_);
-    asleep_ = true;
-  }
-  pollfd wakers[] = {{bell_.get(), POLLIN}, {epoll_.get(), POLLIN}};
-  const timespec timeout = absl::ToTimespec(absl::FromChrono(wakes_at_ - now));
+  std::unique_lock lock(mutex_);
+  if (!tasks_.empty() || stopping_) return;
+  dozing_ = Clock::now() < doze_until_;
+  UpdateHeeding();
+  Clock::time_point until = dozing_ ? doze_until_ : Clock::time_point::max();
+  if (!timers_.empty()) until = std::min(until, timers_.begin()->first.first);
+  wakes_at_ = until;
+  asleep_ = true;
+  lock.unlock();
   turn.unlock();
-  ppoll(wakers, dozing ? 1 : 2, &timeout, nullptr);
+  const bool rung = waiter_.Wait(until);
   turn.lock();
-  eventfd_t rings = 0;
-  if (wakers[0].revents != 0) eventfd_read(bell_.get(), &rings);
+  if (rung) PostWhatWasPutOff();
 }
 
 }  // namespace saltmill

@@ -10,8 +10,10 @@
 #include <vector>
 
 #include "absl/functional/any_invocable.h"
+#include "absl/functional/function_ref.h"
 #include "absl/status/statusor.h"
 #include "server/io/sockets.h"
+#include "server/io/waiter.h"
 
 namespace saltmill {
 
@@ -22,6 +24,8 @@ class Loop {
   using Task = absl::AnyInvocable<void()>;
   // When it is due, and a number that no other timer of this loop has.
   using Timer = std::pair<Clock::time_point, uint64_t>;
+
+  static constexpr Clock::duration kLongestPutOff = std::chrono::milliseconds(50);
 
   // A socket of one loop. Only code on that loop may use it once it has been watched.
   class Socket {
@@ -62,30 +66,51 @@ class Loop {
   // caller must hold no lock that a task could want.
   void PostAndHelp(Task task);
 
+  // The caller waits for sockets in the loop's place and attends to them, so that what they bring
+  // for it wakes no other thread. Returns when recalled, or on finding the loop awake. One thread
+  // at a time, which holds no lock that a task could want.
+  void StandIn();
+  // Ends the current StandIn, or else the next. Any thread may call it, holding any lock.
+  void RecallStandIn();
+
   // For this long, sockets do not wake the loop, so that what arrives is taken in one batch. It
   // still attends to them whenever it is awake. Only for code on the loop.
   void Doze(Clock::duration time) { doze_until_ = Clock::now() + time; }
+  // Like Post, but a dozing loop may keep a few of its own tasks until another thread wakes it, or
+  // for kLongestPutOff, so that they run together on warm caches.
+  void PutOff(Task task);
 
  private:
-  Loop(Descriptor epoll, Descriptor bell);
+  Loop(Descriptor epoll, Waiter waiter, Waiter stand_in);
   void Run();
   bool RunTasks();
+  bool AttendToOneSocket();
+  void PostWhatWasPutOff();
+  bool TryTurnAsGuest(absl::FunctionRef<void()> first);
+  void SetStoodIn(bool stood_in);
+  void UpdateHeeding();
   void Sleep(std::unique_lock<std::mutex>& turn);
   void Wake(std::unique_lock<std::mutex> lock);
 
   const Descriptor epoll_;
-  const Descriptor bell_;
+  const Waiter waiter_;
+  const Waiter stand_in_waiter_;
 
   std::mutex turn_;  // Held by the thread that is being the loop.
   Clock::time_point doze_until_;
   Clock::time_point wakes_at_;
   std::vector<Task> running_;
+  std::vector<Task> put_off_;
+  Timer put_off_timer_;
 
   std::mutex mutex_;
   std::vector<Task> tasks_;
   std::map<Timer, Task> timers_;
   uint64_t last_timer_ = 0;
   bool asleep_ = false;
+  bool dozing_ = false;  // In its last sleep. Written with the turn held too.
+  bool stood_in_ = false;
+  bool heeding_ = true;  // Whether a socket wakes the loop's own thread.
   bool stopping_ = false;
 
   std::thread thread_;

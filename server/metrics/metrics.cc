@@ -1,11 +1,9 @@
 #include "server/metrics/metrics.h"
 
-#include <unistd.h>
-
 #include <exception>
-#include <fstream>
 
 #include "absl/strings/str_cat.h"
+#include "server/metrics/resident_memory.h"
 
 namespace saltmill {
 namespace {
@@ -18,26 +16,26 @@ prometheus::Histogram::BucketBoundaries Buckets() {
 }
 
 // Read afresh for each scrape.
-class ResidentMemory : public prometheus::Collectable {
+class ResidentMemoryGauge : public prometheus::Collectable {
  public:
   std::vector<prometheus::MetricFamily> Collect() const override {
-    double mapped_pages = 0;
-    double resident_pages = 0;
-    std::ifstream("/proc/self/statm") >> mapped_pages >> resident_pages;
     prometheus::ClientMetric metric;
-    metric.gauge.value = resident_pages * getpagesize();
+    metric.gauge.value = static_cast<double>(memory_.Bytes().value_or(0));
     return {{"saltmill_memory_resident_bytes",
              "Resident memory of the whole process.",
              prometheus::MetricType::Gauge,
              {metric}}};
   }
+
+ private:
+  ResidentMemory memory_;
 };
 
 }  // namespace
 
 Metrics::Metrics()
     : registry_(std::make_shared<prometheus::Registry>()),
-      resident_memory_(std::make_shared<ResidentMemory>()),
+      resident_memory_(std::make_shared<ResidentMemoryGauge>()),
       requests_(AddCounters("saltmill_requests_total", "Calls ended, by gRPC status code."),
                 {"method", "code"}),
       request_duration_(AddHistograms("saltmill_request_duration_seconds",

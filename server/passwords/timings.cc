@@ -35,6 +35,14 @@ void Timings::Record(std::string_view algorithm, const Cost& cost, Sample sample
   Append(history.elapsed_ratios, sample.elapsed.count() / cost.seconds);
   Append(history.work_ratios, sample.work.count() / cost.seconds);
   history.last_run = now;
+
+  std::vector<double> work = history.work_ratios;
+  const auto median = work.begin() + (work.size() - 1) / 2;
+  std::ranges::nth_element(work, median);
+  history.expected = *median;
+  history.fastest = std::ranges::min(history.elapsed_ratios);
+  // A single run may have stalled.
+  if (work.size() == 1) history.fastest = std::min(history.fastest, kUnmeasuredExpected);
 }
 
 Timings::Estimate Timings::EstimateOf(std::string_view algorithm, const Cost& cost, Time now) {
@@ -44,14 +52,9 @@ Timings::Estimate Timings::EstimateOf(std::string_view algorithm, const Cost& co
   if (found == histories_.end()) return {price * kUnmeasuredFastest, price * kUnmeasuredExpected};
 
   const History& history = found->second;
-  std::vector<double> work = history.work_ratios;
-  const auto median = work.begin() + (work.size() - 1) / 2;
-  std::ranges::nth_element(work, median);
-
-  double fastest = std::ranges::min(history.elapsed_ratios);
-  if (work.size() == 1) fastest = std::min(fastest, kUnmeasuredExpected);  // It may have stalled.
-  const double faded = fastest * std::exp2(-((now - history.last_run) / kHalfLife));
-  return {price * std::max(faded, std::min(fastest, kUnmeasuredFastest)), price * *median};
+  const double faded = history.fastest * std::exp2(-((now - history.last_run) / kHalfLife));
+  return {price * std::max(faded, std::min(history.fastest, kUnmeasuredFastest)),
+          price * history.expected};
 }
 
 void Pace::Record(Timings::Seconds elapsed) {

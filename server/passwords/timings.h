@@ -41,6 +41,9 @@ class Timings {
   struct History {
     std::vector<double> elapsed_ratios;  // Oldest first.
     std::vector<double> work_ratios;
+    // Worked out once for each run, since an overloaded node asks far more often than it runs.
+    double fastest = 0;
+    double expected = 0;
     Time last_run;
   };
 

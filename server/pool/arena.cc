@@ -101,14 +101,17 @@ void Arena::TakeBack(Extent extent) {
 void Arena::Clean() {
   std::unique_lock lock(mutex_);
   while (!stopping_) {
+    const Time now = Clock::now();
     Time next_due = Time::max();
     bool cleaned = false;
     for (auto next = pages_.begin(); next != pages_.end();) {
       const auto [offset, page] = *next;
       const bool release = page.dirty_bytes == 0;
-      const Time due = page.free_since + (release ? times_.release_after : times_.wipe_after);
-      if (page.lent || due > Clock::now()) {
-        if (!page.lent) next_due = std::min(next_due, due);
+      // Looking at a lent page again saves being woken when it comes back.
+      const Time due = (page.lent ? now : page.free_since) +
+                       (release ? times_.release_after : times_.wipe_after);
+      if (page.lent || due > now) {
+        next_due = std::min(next_due, due);
         ++next;
         continue;
       }

@@ -47,8 +47,8 @@ class Pool::LaneCrew : public Crew {
     Batch batch{.task = task, .priority = priority_, .count = count};
     Lock lock(pool_.mutex_);
     pool_.batches_.push_back(&batch);
-    const uint32_t helpers = std::min<uint32_t>(count - 1, pool_.admission_.idle_workers());
-    for (uint32_t i = 0; i < helpers; ++i) pool_.worker_wanted_.notify_one();
+    pool_.WakeWorkers(std::min<uint32_t>(count - 1, pool_.admission_.idle_workers()), lock);
+    lock.lock();
     while (batch.taken < count) pool_.RunNextTask(batch, lock);
     const auto finished = [&] { return batch.finished == count; };
     SpinBriefly(lock, finished);
@@ -90,8 +90,7 @@ Pool::~Pool() {
 
   lock.lock();
   stopping_ = true;
-  lock.unlock();
-  worker_wanted_.notify_all();
+  WakeWorkers(options_.workers, lock);
   timer_wanted_.notify_all();
   for (std::thread& thread : threads_) thread.join();
 }
@@ -147,10 +146,19 @@ void Pool::CarryOut(const Admission::Decisions& decisions, Lock lock, int awake_
   }
   events_.PoolChanged(admission_.queue_depth(), admission_.leased_bytes());
   if (admission_.NextExpiry() < timer_wakes_at_) timer_wanted_.notify_one();
-  lock.unlock();
-
-  for (int i = awake_workers; i < std::ssize(decisions.started); ++i) worker_wanted_.notify_one();
+  WakeWorkers(std::ssize(decisions.started) - awake_workers, lock);
   for (size_t i = 0; i < refused.size(); ++i) refused[i].done(decisions.refused[i].why);
+}
+
+// Releases the lock. The worker on the errand goes first: it is usually the caller.
+void Pool::WakeWorkers(int count, Lock& lock) {
+  if (count > 0 && errand_state_ == ErrandState::kRunning) {
+    errand_state_ = ErrandState::kRecalled;
+    options_.errand->recall();
+    --count;
+  }
+  lock.unlock();
+  for (; count > 0; --count) worker_wanted_.notify_one();
 }
 
 void Pool::Work() {
@@ -159,6 +167,8 @@ void Pool::Work() {
   while (true) {
     Lock lock(mutex_);
     if (std::exchange(was_helping, false)) SpinBriefly(lock, wanted);
+
+    if (!wanted()) RunErrand(lock);
     worker_wanted_.wait(lock, wanted);
     if (!ready_.empty()) {
       RunNextJob(std::move(lock));
@@ -173,6 +183,15 @@ void Pool::Work() {
       return;
     }
   }
+}
+
+void Pool::RunErrand(Lock& lock) {
+  if (!options_.errand || errand_state_ != ErrandState::kFree) return;
+  errand_state_ = ErrandState::kRunning;
+  lock.unlock();
+  options_.errand->run();
+  lock.lock();
+  errand_state_ = ErrandState::kFree;
 }
 
 void Pool::RunNextJob(Lock lock) {

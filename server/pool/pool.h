@@ -3,6 +3,7 @@
 #include <condition_variable>
 #include <cstdint>
 #include <deque>
+#include <functional>
 #include <map>
 #include <memory>
 #include <mutex>
@@ -20,6 +21,14 @@
 
 namespace saltmill {
 
+// What one idle worker does in place of sleeping.
+struct Errand {
+  // Returns soon after `recall`, and may return sooner. It may call the pool.
+  std::function<void()> run;
+  // Ends the current run, or else the next. Called with the pool's lock held.
+  std::function<void()> recall;
+};
+
 struct PoolOptions {
   int workers = 1;
   uint64_t budget_bytes = 0;
@@ -27,6 +36,7 @@ struct PoolOptions {
   uint64_t usual_job_bytes = 0;
   QueueLimits queue;
   ArenaTimes arena;
+  std::optional<Errand> errand;
 };
 
 struct PoolJob {
@@ -77,12 +87,15 @@ class Pool {
     uint32_t finished = 0;
     std::condition_variable all_finished;
   };
+  enum class ErrandState { kFree, kRunning, kRecalled };
   using Lock = std::unique_lock<std::mutex>;
 
   Pool(const PoolOptions& options, const Layout& layout, std::unique_ptr<Arena> arena,
        Events& events);
   void CarryOut(const Admission::Decisions& decisions, Lock lock, int awake_workers = 0);
+  void WakeWorkers(int count, Lock& lock);
   void Work();
+  void RunErrand(Lock& lock);
   void RunNextJob(Lock lock);
   void RunNextTask(Batch& batch, Lock& lock);
   void ExpireQueuedJobs();
@@ -100,6 +113,7 @@ class Pool {
   std::deque<Admission::Started> ready_;
   std::vector<Batch*> batches_;  // Those with tasks not yet taken.
   Time timer_wakes_at_ = Time::min();
+  ErrandState errand_state_ = ErrandState::kFree;
   bool stopping_ = false;
   std::condition_variable worker_wanted_;
   std::condition_variable timer_wanted_;

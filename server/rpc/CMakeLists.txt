@@ -12,6 +12,6 @@ protobuf_generate(TARGET standard_protos LANGUAGE cpp PROTOS error_info.proto he
 saltmill_library(server_rpc
   SOURCES call.cc guarded_port.cc rpc_server.cc service.cc status.cc tls.cc
   LINK gRPC::grpc++_reflection OpenSSL::SSL saltmill_proto server_access server_io
-    server_passwords server_pool)
+    server_passwords server_pool server_resident_memory)
 target_sources(server_rpc INTERFACE $<TARGET_OBJECTS:standard_protos>)
 add_dependencies(server_rpc standard_protos)

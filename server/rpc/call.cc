@@ -46,6 +46,8 @@ size_t FootprintOf(const grpc::CallbackServerContext& context, size_t request_by
 // margin that Admission leaves before a deadline, and the limit lets a cancellation act in 20 ms.
 constexpr int kBacklogToDoze = 16;
 constexpr Duration kLongestDoze = std::chrono::milliseconds(15);
+// With this much time left, a caller can wait for its refusal to leave with the next answer.
+constexpr Duration kPatientCaller = 10 * Loop::kLongestPutOff;
 
 }  // namespace
 
@@ -108,6 +110,8 @@ void Call::ReturnToLoop(std::optional<Refusal> refusal, const Demand& demand) {
   // The pool may refuse a whole batch before the first refusal is sent.
   if (refusal) environment_.admitted_bytes -= std::exchange(admitted_bytes_, 0);
   Loop::Task answer = [this, refusal, demand] { OnJobEnded(refusal, demand); };
+  const bool shed = refusal == Refusal::kQueueFull || refusal == Refusal::kWouldBeLate;
+  if (shed && Clock::now() + kPatientCaller < deadline_) return loop_.PutOff(std::move(answer));
   // A refusal may come from a thread that holds gRPC's locks, and a busy worker has more to do.
   if (refusal || !environment_.pool.HasIdleWorker()) return loop_.Post(std::move(answer));
   loop_.PostAndHelp(std::move(answer));

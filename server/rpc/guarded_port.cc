@@ -1,12 +1,9 @@
 #include "server/rpc/guarded_port.h"
 
-#include <fcntl.h>
 #include <malloc.h>
-#include <unistd.h>
 
-#include <array>
 #include <limits>
-#include <sstream>
+#include <optional>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
@@ -40,9 +37,7 @@ constexpr auto kTimeBetweenChecks = std::chrono::milliseconds(100);
 
 }  // namespace
 
-GuardedPort::GuardedPort(bool tls)
-    : Port(tls ? Kind::kTls : Kind::kPlaintext),
-      statm_(open("/proc/self/statm", O_RDONLY | O_CLOEXEC)) {
+GuardedPort::GuardedPort(bool tls) : Port(tls ? Kind::kTls : Kind::kPlaintext) {
   quota_.Resize(kNoQuota);
 }
 
@@ -59,15 +54,11 @@ void GuardedPort::OnReceived(size_t bytes) {
 // Measuring the heap walks its free lists, for up to a millisecond. That can wait while the heap
 // only reuses pages that it has.
 bool GuardedPort::ProcessHasGrown() {
-  std::array<char, 128> text{};
-  if (pread(statm_.get(), text.data(), text.size() - 1, 0) <= 0) return true;
-  size_t mapped_pages = 0;
-  size_t resident_pages = 0;
-  std::istringstream(text.data()) >> mapped_pages >> resident_pages;
-  const size_t resident = resident_pages * getpagesize();
+  const std::optional<size_t> resident = resident_memory_.Bytes();
+  if (!resident) return true;
   const size_t least = least_resident_bytes_;
-  const bool grown = resident >= least + kMiB / 2;
-  if (grown || resident < least) least_resident_bytes_ = resident;
+  const bool grown = *resident >= least + kMiB / 2;
+  if (grown || *resident < least) least_resident_bytes_ = *resident;
   return grown;
 }
 

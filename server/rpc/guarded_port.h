@@ -9,7 +9,7 @@
 #include <string>
 
 #include "server/io/port.h"
-#include "server/io/sockets.h"
+#include "server/metrics/resident_memory.h"
 
 namespace saltmill {
 
@@ -38,7 +38,7 @@ class GuardedPort final : public Port {
   void LiftWhenSmaller();
   void Warn(std::string warning);
 
-  const Descriptor statm_;
+  const ResidentMemory resident_memory_;
   grpc::ResourceQuota quota_;
   std::atomic<size_t> connections_ = 0;
   std::atomic<size_t> unchecked_bytes_ = 0;

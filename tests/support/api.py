@@ -86,7 +86,7 @@ def eventually(holds, timeout=30):
 def outcomes(calls):
     def outcome(call):
         error = call.exception()
-        if call.code() == grpc.StatusCode.UNAVAILABLE and error.trailing_metadata():
+        if call.code() == grpc.StatusCode.UNAVAILABLE:
             return reason_of(error)
         return call.code().name
 

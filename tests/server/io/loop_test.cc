@@ -28,14 +28,22 @@ class Doorbell : public Loop::Socket {
 
   void Press() const { ASSERT_EQ(send(button_.get(), "x", 1, 0), 1); }
   bool HeardWithin(std::chrono::milliseconds time) { return heard_.try_acquire_for(time); }
+  std::thread::id heard_by() const { return heard_by_; }
+  // Recalls the stand-in whenever a byte comes, as a call does that needs a worker.
+  void RecallOnHearing() { recalls_ = true; }
 
  private:
   void OnReady(uint32_t /*events*/) override {
     char byte = 0;
-    if (recv(descriptor().get(), &byte, 1, 0) == 1) heard_.release();
+    if (recv(descriptor().get(), &byte, 1, 0) != 1) return;
+    heard_by_ = std::this_thread::get_id();
+    if (recalls_) loop().RecallStandIn();
+    heard_.release();
   }
 
   Descriptor button_;
+  std::atomic<std::thread::id> heard_by_;
+  std::atomic<bool> recalls_ = false;
   std::counting_semaphore<> heard_{0};
 };
 
@@ -144,6 +152,79 @@ TEST_F(LoopTest, ADozingLoopHearsSocketsOnlyOnceSomethingElseWakesIt) {
   loop_->Post([&] { loop_->Doze(20ms); });
   EXPECT_TRUE(doorbell.HeardWithin(60s));
   doorbell.Press();
+  EXPECT_TRUE(doorbell.HeardWithin(60s));
+}
+
+TEST_F(LoopTest, ADozingLoopPutsOffAFewTasksForAWhile) {
+  loop_->Post([&] { loop_->Doze(1h); });
+  int ran = 0;
+  // Puts off `count` tasks, and says how many run before a task that is posted after them.
+  const auto run_at_once = [&](int count) {
+    int at_once = 0;
+    loop_->Post([&] {
+      ran = 0;
+      for (int i = 0; i < count; ++i) loop_->PutOff([&] { ++ran, finished_.release(); });
+      loop_->Post([&] { at_once = ran, finished_.release(); });
+    });
+    for (int i = 0; i <= count; ++i) EXPECT_TRUE(Finished());
+    return at_once;
+  };
+  // Nothing is put off until the loop has been asleep.
+  for (int attempt = 0; run_at_once(3) != 0; ++attempt) {
+    ASSERT_LT(attempt, 1000);
+    std::this_thread::sleep_for(1ms);
+  }
+  EXPECT_EQ(run_at_once(70), 64);
+}
+
+TEST_F(LoopTest, AStandInHearsSocketsUntilRecalledAndThenTheLoopDoes) {
+  Doorbell& doorbell = AddDoorbell();
+  std::atomic<bool> enough = false;
+  std::thread stand_in([&] {
+    while (!enough) loop_->StandIn();
+    EXPECT_EQ(Loop::Current(), nullptr);
+  });
+  for (int attempt = 0; attempt < 60'000 && doorbell.heard_by() != stand_in.get_id(); ++attempt) {
+    std::this_thread::sleep_for(1ms);
+    doorbell.Press();
+    EXPECT_TRUE(doorbell.HeardWithin(60s));
+  }
+  EXPECT_EQ(doorbell.heard_by(), stand_in.get_id());
+  loop_->PostAt(Loop::Clock::now() + 5ms, [&] { finished_.release(); });
+  EXPECT_TRUE(Finished());
+
+  enough = true;
+  loop_->RecallStandIn();
+  stand_in.join();
+  doorbell.Press();
+  EXPECT_TRUE(doorbell.HeardWithin(60s));
+}
+
+TEST_F(LoopTest, NoByteOrRecallIsLostAsAStandInComesAndGoes) {
+  Doorbell& doorbell = AddDoorbell();
+  doorbell.RecallOnHearing();
+  std::mt19937 random(1);
+  for (int i = 0; i < 2000; ++i) {
+    std::thread stand_in([&] { loop_->StandIn(); });
+    std::this_thread::sleep_for(std::chrono::microseconds(random() % 100));
+    if (random() % 2 == 0) loop_->Post([] {});
+    doorbell.Press();
+    EXPECT_TRUE(doorbell.HeardWithin(60s));
+    stand_in.join();
+  }
+}
+
+TEST_F(LoopTest, AStandInDoesNotWaitForALoopThatIsBusy) {
+  Doorbell& doorbell = AddDoorbell();
+  std::binary_semaphore may_end{0};
+  loop_->Post([&] {
+    finished_.release();
+    EXPECT_TRUE(may_end.try_acquire_for(60s));
+  });
+  ASSERT_TRUE(Finished());
+  doorbell.Press();
+  loop_->StandIn();
+  may_end.release();
   EXPECT_TRUE(doorbell.HeardWithin(60s));
 }
 

@@ -10,6 +10,7 @@
 #include <cstring>
 #include <future>
 #include <random>
+#include <semaphore>
 
 namespace saltmill {
 namespace {
@@ -54,12 +55,13 @@ class PoolTest : public testing::Test {
     std::future<std::optional<Refusal>> outcome;
   };
 
-  void Create(int workers, QueueLimits queue = {}) {
+  void Create(int workers, QueueLimits queue = {}, std::optional<Errand> errand = {}) {
     pool_ = *Pool::Create({.workers = workers,
                            .budget_bytes = 32 * kMiB,
                            .usual_job_bytes = 4 * kMiB,
                            .queue = queue,
-                           .arena = {.wipe_after = 1ms, .release_after = 3ms}},
+                           .arena = {.wipe_after = 1ms, .release_after = 3ms},
+                           .errand = std::move(errand)},
                           events_);
   }
 
@@ -74,7 +76,21 @@ class PoolTest : public testing::Test {
             std::move(outcome)};
   }
 
+  // Checks that no two workers are on it at once. With a time limit, it returns unasked.
+  Errand WaitingErrand(Duration limit = 1h) {
+    return {.run =
+                [this, limit] {
+                  EXPECT_EQ(++on_errand_, 1);
+                  recalls_taken_ += recalled_.try_acquire_for(limit);
+                  --on_errand_;
+                },
+            .recall = [this] { recalled_.release(); }};
+  }
+
   Events events_;
+  std::counting_semaphore<> recalled_{0};
+  std::atomic<int> on_errand_ = 0;
+  std::atomic<int> recalls_taken_ = 0;
   std::unique_ptr<Pool> pool_;
 };
 
@@ -131,6 +147,21 @@ TEST_F(PoolTest, IdleWorkersTakeLanes) {
   Submit({.expected = 50ms}, run).outcome.get();
 }
 
+TEST_F(PoolTest, AWorkerOnTheErrandIsRecalledForAJobAndGoesBackAfterIt) {
+  Create(2, {}, WaitingErrand());
+  ASSERT_TRUE(Eventually([&] { return on_errand_ == 1; }));
+  std::atomic<int> running = 0;
+  const auto meet = [&](const Workspace&) {
+    ++running;
+    EXPECT_TRUE(Eventually([&] { return running == 2; }));
+  };
+  Submitted first = Submit({}, meet);
+  EXPECT_EQ(Submit({}, meet).outcome.get(), std::nullopt);
+  EXPECT_EQ(first.outcome.get(), std::nullopt);
+  EXPECT_GE(recalls_taken_, 1);
+  EXPECT_TRUE(Eventually([&] { return on_errand_ == 1; }));
+}
+
 TEST_F(PoolTest, HelpersGiveWayToANewJob) {
   Create(2);
   std::atomic<bool> sharing = false;
@@ -178,7 +209,8 @@ TEST_F(PoolTest, EveryJobEndsOnceThroughRacesOfCancelFinishAndShutdown) {
   constexpr int kJobsACaller = 40;
   std::atomic<int> completed = 0;
   for (int round = 0; round < 25; ++round) {
-    Create(1 + round % 4, {.max_jobs = 8});
+    const std::optional<Errand> errands[] = {std::nullopt, WaitingErrand(), WaitingErrand(300us)};
+    Create(1 + round % 4, {.max_jobs = 8}, errands[round % 3]);
     std::vector<std::atomic<int>> endings(kCallers * kJobsACaller);
     const auto call = [&](int caller) {
       std::mt19937 random(round * kCallers + caller);

@@ -1,0 +1,24 @@
+#pragma once
+
+#include <cstddef>
+#include <optional>
+
+namespace saltmill {
+
+// Reads this process's resident size. It keeps its file open, so it is quick, and works when
+// descriptors have run out. Thread-safe.
+class ResidentMemory {
+ public:
+  ResidentMemory();
+  ResidentMemory(const ResidentMemory&) = delete;
+  ResidentMemory& operator=(const ResidentMemory&) = delete;
+  ~ResidentMemory();
+
+  // Empty if /proc is not mounted.
+  std::optional<size_t> Bytes() const;
+
+ private:
+  const int statm_;
+};
+
+}  // namespace saltmill
