@@ -6,6 +6,7 @@ import os
 import re
 import subprocess
 import threading
+import urllib.request
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import Any, Self
@@ -73,6 +74,15 @@ class Server:
         status = Path(f"/proc/{self.process.pid}/status").read_text()
         match = re.search(r"VmHWM:\s*(\d+)", status)
         return int(match[1]) / 1024 if match else 0
+
+    def metric(self, name: str, timeout: float = 10) -> float:
+        """The sum of its series."""
+        url = f"http://{self.addresses['metrics']}/metrics"
+        with urllib.request.urlopen(url, timeout=timeout) as page:
+            values = re.findall(rf"^{name}\b.* (\S+)$", page.read().decode(), re.MULTILINE)
+        if not values:
+            raise SystemExit(f"the server has no metric {name}")
+        return sum(map(float, values))
 
     def __enter__(self) -> Self:
         return self

@@ -1,0 +1,144 @@
+"""Bursts of a multiple of capacity: what is answered, what times out, and how soon it is over."""
+
+import math
+import os
+import time
+from collections.abc import Sequence
+from pathlib import Path
+from statistics import mean, stdev
+
+import grpc
+
+from .harness import (
+    CPUS,
+    Report,
+    Server,
+    Verdicts,
+    finish_load,
+    repeating,
+    run_load,
+    saltmilld,
+    start_load,
+)
+
+# Leaves the generator a CPU, or what it used during a burst would count against the server.
+APART = CPUS[:-1][:2] or CPUS
+LOGINS = ["verify weight=6", "wrong weight=2", "unknown", "hash"]
+PULSES = 10
+
+
+class Prober:
+    """Asks for health and metrics as a kubelet and Prometheus would, on new connections."""
+
+    SERVING = b"\x08\x01"  # A HealthCheckResponse.
+
+    def __init__(self, server: Server) -> None:
+        self.server = server
+        self.seconds: list[float] = []
+
+    def __call__(self) -> None:
+        for ask in (self.is_healthy, self.has_metrics):
+            start = time.monotonic()
+            try:
+                answered = ask()
+            except (grpc.RpcError, OSError):
+                answered = False
+            self.seconds.append(time.monotonic() - start if answered else math.inf)
+
+    def is_healthy(self) -> bool:
+        with grpc.insecure_channel(self.server.target) as channel:
+            check: grpc.UnaryUnaryMultiCallable[bytes, bytes]
+            check = channel.unary_unary("/grpc.health.v1.Health/Check")
+            return check(b"", timeout=1) == self.SERVING
+
+    def has_metrics(self) -> bool:
+        return self.server.metric("saltmill_workers", timeout=1) == len(APART)
+
+
+def recovery_seconds(report: Report) -> float:
+    """From the burst's end to the end of the last step that loses a call, or that precedes the
+    first whose median latency is within the p99 from before the burst."""
+    before, _, after = report["stages"]
+    end = after["start_seconds"]
+    steps = [step for step in report["timeline"] if step["start_seconds"] >= end and step["sent"]]
+    lossy = [s["start_seconds"] + s["seconds"] for s in steps if s["on_time"] < s["sent"]]
+    normal = [s["start_seconds"] for s in steps if (s["p50_ms"] or math.inf) <= before["p99_ms"]]
+    return float(max([*lossy, min(normal, default=math.inf)]) - end)
+
+
+def idle_seconds(cpus: Sequence[int]) -> float:
+    """How long these CPUs have had nothing to run, on average."""
+    rows = {row[0]: row for row in map(str.split, Path("/proc/stat").read_text().splitlines())}
+    return mean(int(rows[f"cpu{cpu}"][4]) for cpu in cpus) / os.sysconf("SC_CLK_TCK")
+
+
+def run_pulses(server: Server, multiple: int, capacity: float, seed: int) -> Report:
+    """A burst with pauses, in which the workers go on with the queue and nothing interrupts them.
+    That gives their capacity within half a second, before a shared machine's speed has drifted."""
+    # The first 0.1 s after each change is left out.
+    pulse = [f"{multiple}x:0.4s", "0:0.1s", "0:0.3s", f"{multiple}x:0.1s"]
+    flags = [f"--capacity={capacity}", f"--seed={seed}"]
+    generator = start_load(server, [f"{multiple}x:1s", *pulse * PULSES], LOGINS, flags)
+    # Were the queue to run out, capacity would seem lower than it is. So all idle time during
+    # eight of the pulses counts as taken from their pauses.
+    time.sleep(2)
+    idle = -idle_seconds(server.cpus)
+    time.sleep(8 * 0.9)
+    idle += idle_seconds(server.cpus)
+    busy_in_pauses = max(0.01, 1 - idle / (8 * 0.3))
+    rates = [stage["on_time_per_second"] for stage in finish_load(generator)["stages"][1:]]
+    return {
+        "on_time_per_second": mean(rates[0::4]),
+        "capacity_per_second": mean(rates[2::4]) / busy_in_pauses,
+        "busy_in_pauses": busy_in_pauses,
+    }
+
+
+def share_of_capacity(rates: list[float], capacities: list[float]) -> tuple[float, str]:
+    rate, capacity = mean(rates), mean(capacities)
+    error = stdev(r / c for r, c in zip(rates, capacities, strict=True)) / math.sqrt(len(rates))
+    return rate / capacity, (
+        f"{rate:.1f} on-time answers a second, {rate / capacity:.1%} of {capacity:.1f}, "
+        f"with a standard error of {error:.1%}"
+    )
+
+
+def burst(multiple: int, count: int, verdicts: Verdicts) -> Report:
+    print(f"{count} bursts of {multiple} times capacity, with 1 s deadlines:", end=" ")
+    print(f"a worker on each of {len(APART)} of the CPUs")
+    stages = ["0.5x:2s", f"{multiple}x:5s", "0.5x:3s"]
+    flags = ["--capacity-time=4s", "--interval=0.25"]
+    server = saltmilld(f"--workers={len(APART)}", cpus=APART)
+    rounds, pulsed = [], []
+    with server, repeating(prober := Prober(server), 1):
+        for seed in range(1, count + 1):
+            # A shared machine's speed drifts, so each round measures capacity afresh.
+            rounds.append(run_load(server, stages, LOGINS, [*flags, f"--seed={seed}"]))
+            pulsed.append(run_pulses(server, multiple, rounds[-1]["capacity_per_second"], seed))
+
+    share, figure = share_of_capacity(
+        [pulses["on_time_per_second"] for pulses in pulsed],
+        [pulses["capacity_per_second"] for pulses in pulsed],
+    )
+    verdicts.check(share >= 0.95, f"against the pauses: {figure}", "95%")
+    bursts = [report["stages"][1] for report in rounds]
+    _, figure = share_of_capacity(
+        [stage["on_time_per_second"] for stage in bursts],
+        [report["capacity_per_second"] for report in rounds],
+    )
+    verdicts.note(f"unbroken, against capacity 6 s earlier: {figure}")
+    sent, timed_out, failed = (sum(s[k] for s in bursts) for k in ["sent", "timed_out", "failed"])
+    verdicts.check(
+        timed_out < 0.01 * sent and failed == 0,
+        f"of {sent} calls, {timed_out} timed out and {failed} failed",
+        "under 1%, the rest refused",
+    )
+    recovery = max(map(recovery_seconds, rounds))
+    verdicts.check(recovery <= 2, f"normal latency after {recovery:.2f} s at worst", "2 s")
+    slowest = max(prober.seconds)
+    verdicts.check(
+        slowest < 1,
+        f"the slowest of {len(prober.seconds)} health and metrics probes: {slowest * 1000:.0f} ms",
+        "all answered in 1 s",
+    )
+    return {"rounds": rounds, "pulsed": pulsed}
