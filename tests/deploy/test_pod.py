@@ -96,6 +96,17 @@ def test_the_chart_and_the_server_agree_on_a_profiles_memory(tmp_path, scheme):
     assert f"--max-job-memory={2 * pages}MiB" in server_container(objects)["args"]
 
 
+@pytest.mark.parametrize("values", [{"maxConnections": 4096}, SERVER_TLS], ids=["plaintext", "tls"])
+def test_the_chart_and_the_server_agree_on_the_memory_of_connections(tmp_path, secrets, values):
+    objects = render_for_loopback({**values, "drain": {"delaySeconds": 0}})
+    limit_mib = int(server_container(objects)["resources"]["limits"]["memory"].removesuffix("Mi"))
+    with (
+        Cgroup(limit_mib * MIB, cpus=2) as cgroup,
+        start_server(objects, tmp_path, secrets, launcher=cgroup.launcher) as server,
+    ):
+        assert server.metric("saltmill_memory_budget_bytes") == 320 * MIB
+
+
 @pytest.mark.parametrize(
     ("values", "budget_mib"),
     [({}, 320), ({"workers": 1, "maxJobMemory": "1Gi"}, 1024)],
