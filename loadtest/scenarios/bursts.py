@@ -5,7 +5,7 @@ import os
 import time
 from collections.abc import Sequence
 from pathlib import Path
-from statistics import mean, stdev
+from statistics import fmean, stdev
 
 import grpc
 
@@ -69,7 +69,7 @@ def recovery_seconds(report: Report) -> float:
 def idle_seconds(cpus: Sequence[int]) -> float:
     """How long these CPUs have had nothing to run, on average."""
     rows = {row[0]: row for row in map(str.split, Path("/proc/stat").read_text().splitlines())}
-    return mean(int(rows[f"cpu{cpu}"][4]) for cpu in cpus) / os.sysconf("SC_CLK_TCK")
+    return fmean(int(rows[f"cpu{cpu}"][4]) for cpu in cpus) / os.sysconf("SC_CLK_TCK")
 
 
 def run_pulses(server: Server, multiple: int, capacity: float, seed: int) -> Report:
@@ -86,21 +86,40 @@ def run_pulses(server: Server, multiple: int, capacity: float, seed: int) -> Rep
     time.sleep(8 * 0.9)
     idle += idle_seconds(server.cpus)
     busy_in_pauses = max(0.01, 1 - idle / (8 * 0.3))
-    rates = [stage["on_time_per_second"] for stage in finish_load(generator)["stages"][1:]]
+    report = finish_load(generator)
+    # The onset counts too, since the client retries most before its throttle sets in.
+    loaded, pauses = report["stages"][:1] + report["stages"][1::4], report["stages"][3::4]
+    # A call that timed out may have taken a hash, which was capacity.
+    wasted = report["total"]["timed_out"] / report["total"]["seconds"]
     return {
-        "on_time_per_second": mean(rates[0::4]),
-        "capacity_per_second": mean(rates[2::4]) / busy_in_pauses,
+        "offered_per_second": rate_over(loaded, "offered_per_second"),
+        "on_time_per_second": rate_over(loaded, "on_time_per_second"),
+        "capacity_per_second": rate_over(pauses, "on_time_per_second") / busy_in_pauses + wasted,
         "busy_in_pauses": busy_in_pauses,
+        "total": report["total"],
     }
 
 
-def share_of_capacity(rates: list[float], capacities: list[float]) -> tuple[float, str]:
-    rate, capacity = mean(rates), mean(capacities)
-    error = stdev(r / c for r, c in zip(rates, capacities, strict=True)) / math.sqrt(len(rates))
-    return rate / capacity, (
-        f"{rate:.1f} on-time answers a second, {rate / capacity:.1%} of {capacity:.1f}, "
-        f"with a standard error of {error:.1%}"
-    )
+def rate_over(stages: list[Report], field: str) -> float:
+    return fmean([stage[field] for stage in stages], [stage["seconds"] for stage in stages])
+
+
+class Share:
+    """On-time answers as a share of capacity, over several rounds."""
+
+    def __init__(self, loads: list[Report], capacities: list[Report]) -> None:
+        rates = [load["on_time_per_second"] for load in loads]
+        limits = [report["capacity_per_second"] for report in capacities]
+        self.capacity = fmean(limits)
+        self.multiple = fmean(load["offered_per_second"] for load in loads) / self.capacity
+        self.value = fmean(rates) / self.capacity
+        self.error = stdev(r / c for r, c in zip(rates, limits, strict=True)) / len(rates) ** 0.5
+
+    def __str__(self) -> str:
+        return (
+            f"at {self.multiple:.1f}x, {self.value:.1%} of {self.capacity:.1f} a second on time, "
+            f"with a standard error of {self.error:.1%}"
+        )
 
 
 def burst(multiple: int, count: int, verdicts: Verdicts) -> Report:
@@ -116,18 +135,16 @@ def burst(multiple: int, count: int, verdicts: Verdicts) -> Report:
             rounds.append(run_load(server, stages, LOGINS, [*flags, f"--seed={seed}"]))
             pulsed.append(run_pulses(server, multiple, rounds[-1]["capacity_per_second"], seed))
 
-    share, figure = share_of_capacity(
-        [pulses["on_time_per_second"] for pulses in pulsed],
-        [pulses["capacity_per_second"] for pulses in pulsed],
-    )
-    verdicts.check(share >= 0.95, f"against the pauses: {figure}", "95%")
+    share = Share(pulsed, pulsed)
+    verdicts.check(share.value >= 0.95, f"with pauses: {share}", "95%")
+    # Far noisier, but it would show a slowness that outlasts a pause.
     bursts = [report["stages"][1] for report in rounds]
-    _, figure = share_of_capacity(
-        [stage["on_time_per_second"] for stage in bursts],
-        [report["capacity_per_second"] for report in rounds],
+    share = Share(bursts, rounds)
+    verdicts.check(
+        share.value + 3 * share.error >= 0.95, f"unbroken: {share}", "95%, within 3 errors"
     )
-    verdicts.note(f"unbroken, against capacity 6 s earlier: {figure}")
-    sent, timed_out, failed = (sum(s[k] for s in bursts) for k in ["sent", "timed_out", "failed"])
+    loads = bursts + [pulses["total"] for pulses in pulsed]
+    sent, timed_out, failed = (sum(s[k] for s in loads) for k in ["sent", "timed_out", "failed"])
     verdicts.check(
         timed_out < 0.01 * sent and failed == 0,
         f"of {sent} calls, {timed_out} timed out and {failed} failed",

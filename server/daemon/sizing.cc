@@ -49,6 +49,7 @@ absl::StatusOr<Sizing> Sizing::From(const Settings& settings, const MachineLimit
   }
   return Sizing{
       .cpu = *cpu,
+      .cpus = machine.cpus,
       .workers = settings.workers.value_or(machine.cpus),
       .budget_bytes = budget,
       .ceilings = {max_job, settings.max_job_seconds},

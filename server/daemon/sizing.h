@@ -17,6 +17,7 @@ uint64_t OverheadBytes(int max_connections, bool tls);
 // What the flags and the machine give a node to work with.
 struct Sizing {
   Cpu cpu;
+  int cpus = 0;
   int workers = 0;
   uint64_t budget_bytes = 0;
   Ceilings ceilings;

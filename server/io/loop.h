@@ -93,8 +93,8 @@ class Loop {
   void Wake(std::unique_lock<std::mutex> lock);
 
   const Descriptor epoll_;
-  const Waiter waiter_;
-  const Waiter stand_in_waiter_;
+  Waiter waiter_;
+  Waiter stand_in_waiter_;
 
   std::mutex turn_;  // Held by the thread that is being the loop.
   Clock::time_point doze_until_;

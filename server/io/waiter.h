@@ -19,16 +19,19 @@ class Waiter {
   // Ends the current Wait, or else the next.
   void Ring() const;
   void HeedSockets(bool heed) const;
-  // Says whether the bell was rung. It may return early, or up to a millisecond after `until`.
-  bool Wait(Clock::time_point until = Clock::time_point::max()) const;
+  // Says whether the bell was rung. It may return early.
+  bool Wait(Clock::time_point until = Clock::time_point::max());
 
  private:
-  Waiter(Descriptor epoll, Descriptor bell, int sockets)
-      : epoll_(std::move(epoll)), bell_(std::move(bell)), sockets_(sockets) {}
+  Waiter() = default;
 
   Descriptor epoll_;
   Descriptor bell_;
-  int sockets_;
+  // Not epoll's own timeout. That counts whole milliseconds from the start of the wait, so a held
+  // mismatch would show the fraction of one at which its hash ended.
+  Descriptor alarm_;
+  Clock::time_point alarm_at_ = Clock::time_point::max();
+  int sockets_ = -1;
 };
 
 }  // namespace saltmill

@@ -186,6 +186,13 @@ def test_tls_connections_get_memory_outside_the_budget(nested_cgroup, tmp_path):
             assert (shortfall and shortfall[1]) == warning
 
 
+@pytest.mark.parametrize(("workers", "warns"), [(2, False), (3, True)])
+def test_the_server_says_when_it_has_far_more_workers_than_cpus(workers, warns):
+    one_cpu = ["taskset", "--cpu-list", str(min(os.sched_getaffinity(0)))]
+    with Server(*CHEAP, "--workers", workers, launcher=one_cpu) as server:
+        assert (f"warning: {workers} workers on 1 CPU" in server.log) == warns
+
+
 def test_the_server_says_when_it_has_no_huge_pages():
     set_thp_disable = "import ctypes, os, sys; ctypes.CDLL(None).prctl(41, 1, 0, 0, 0)"
     launcher = [sys.executable, "-c", f"{set_thp_disable}; os.execv(sys.argv[1], sys.argv[1:])"]
