@@ -19,8 +19,11 @@ using grpc_event_engine::experimental::Slice;
 using grpc_event_engine::experimental::SliceBuffer;
 using Callback = absl::AnyInvocable<void(absl::Status)>;
 
-// One turn of a connection: 25 logins, or at worst 300 empty calls that take 5 MiB.
-constexpr size_t kBytesARead = 4 << 10;
+// 12 logins, or at worst 150 empty calls that take 2.5 MiB before the Port hears of more.
+constexpr size_t kBytesARead = 2 << 10;
+// A connection's turn lasts until it has no more to read, or for this many reads. Were each read a
+// turn, every connection of a busy server would keep a half-read call in memory.
+constexpr int kReadsATurn = 16;
 // However a client paces its bytes, a TLS server has signed by the time of its second write.
 constexpr int kWritesOfAHandshake = 2;
 constexpr size_t kSlicesASend = 256;
@@ -40,6 +43,7 @@ class Connection final : public Loop::Socket {
   void Read(Callback done, SliceBuffer* buffer) {
     read_ = {std::move(done), buffer};
     WatchPending();
+    if (read_.done && reads_left_ > 0) Receive();
   }
 
   void Write(Callback done, SliceBuffer* buffer) {
@@ -79,13 +83,15 @@ class Connection final : public Loop::Socket {
   void OnReady(uint32_t events) override {
     if (write_.done && (events & ~EPOLLIN) != 0) Send();
     // gRPC nearly always asks for more at once, so the watch stays as it is after a read.
-    if (read_.done && (events & ~EPOLLOUT) != 0) return Receive();
-    WatchPending();
+    if (!read_.done || (events & ~EPOLLOUT) == 0) return WatchPending();
+    reads_left_ = kReadsATurn;
+    Receive();
   }
 
   void Receive() {
     std::array<std::byte, kBytesARead> bytes;
     const ssize_t count = recv(descriptor().get(), bytes.data(), bytes.size(), 0);
+    reads_left_ = count == std::ssize(bytes) ? reads_left_ - 1 : 0;
     if (count < 0 && errno == EAGAIN) return;
     if (count < 0) return Fail(SystemError());
     if (count == 0) return Fail(absl::UnavailableError("the peer closed the connection"));
@@ -119,6 +125,7 @@ class Connection final : public Loop::Socket {
   MemoryAllocator allocator_;
   const std::shared_ptr<Port> port_;
   Loop& handshake_loop_;
+  int reads_left_ = 0;  // Of this turn.
   int writes_ = 0;
   Operation read_;
   Operation write_;

@@ -217,21 +217,23 @@ def test_bursts_that_are_over_hold_no_memory_against_later_calls():
 
 
 @measures_memory
-@pytest.mark.parametrize(("connections", "calls", "size"), [(8, 2000, 0), (500, 8, 16_000)])
-def test_requests_that_never_finish_fit_the_allowance(transport, connections, calls, size):
+@pytest.mark.parametrize(
+    ("idle", "senders", "calls", "size"), [(0, 8, 2000, 0), (500, 8, 2000, 0), (0, 500, 8, 16_000)]
+)
+def test_requests_that_never_finish_fit_the_allowance(transport, idle, senders, calls, size):
     flags, ca, allowance_mib = transport
     tls = ssl.create_default_context(cafile=ca)
     tls.set_alpn_protocols(["h2"])
     with Server(*CHEAP, "--memory-budget", "2MiB", *flags) as server:
         with contextlib.ExitStack() as stack:
             clients = []
-            for _ in range(connections):
+            for _ in range(idle + senders):
                 client = dial(server)
                 client = tls.wrap_socket(client, server_hostname="localhost") if ca else client
                 clients.append(stack.enter_context(client))
                 client.sendall(PREFACE + frame(SETTINGS, flags=ACKNOWLEDGE))
             flood = b"".join(unfinished_call(number, size) for number in range(calls))
-            for client in clients:
+            for client in clients[idle:]:
                 with contextlib.suppress(OSError):  # Short of memory, gRPC closes some.
                     client.sendall(flood)
             server.wait_for_log("filled their memory")
