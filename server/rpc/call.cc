@@ -119,8 +119,8 @@ void Call::ReturnToLoop(std::optional<Refusal> refusal, const Demand& demand) {
 
 void Call::OnJobEnded(std::optional<Refusal> refusal, const Demand& demand) {
   if (refusal) {
-    context_.AddTrailingMetadata("grpc-retry-pushback-ms",
-                                 std::to_string(PushbackMilliseconds(*refusal, demand.priority)));
+    const int pushback = PushbackMilliseconds(*refusal, demand.priority, deadline_ - Clock::now());
+    context_.AddTrailingMetadata("grpc-retry-pushback-ms", std::to_string(pushback));
     return End(StatusOf(*refusal, demand));
   }
   const Time release = began_ + hold_;

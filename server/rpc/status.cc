@@ -1,5 +1,6 @@
 #include "server/rpc/status.h"
 
+#include <algorithm>
 #include <string>
 
 #include "absl/random/random.h"
@@ -50,12 +51,16 @@ absl::Status StatusOf(Refusal refusal, const Demand& demand) {
   return absl::CancelledError();
 }
 
-int PushbackMilliseconds(Refusal refusal, Priority priority) {
-  thread_local absl::InsecureBitGen random;
+int PushbackMilliseconds(Refusal refusal, Priority priority, Duration time_left) {
   if (refusal == Refusal::kNeverInTime || refusal == Refusal::kCancelled) return -1;
-  if (refusal == Refusal::kDraining) return absl::Uniform(random, 1, 20);
-  if (priority == Priority::kBackground) return absl::Uniform(random, 500, 1500);
-  return absl::Uniform(random, 20, 100);
+  // A later retry would turn a clear refusal into a timeout.
+  const auto between = [latest = time_left / std::chrono::milliseconds(2)](int least, int most) {
+    thread_local absl::InsecureBitGen random;
+    const int capped = static_cast<int>(std::clamp<int64_t>(latest, 1, most));
+    return absl::Uniform(absl::IntervalClosed, random, std::max(1, least * capped / most), capped);
+  };
+  if (refusal == Refusal::kDraining) return between(1, 20);
+  return priority == Priority::kBackground ? between(500, 1500) : between(20, 100);
 }
 
 }  // namespace saltmill

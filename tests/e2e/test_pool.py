@@ -122,6 +122,16 @@ def test_a_hopeless_deadline_is_refused_with_no_retry_and_a_busy_node_invites_on
         blocker.cancel()
 
 
+def test_a_retry_is_invited_for_well_before_the_deadline():
+    with serving(*ONE_WORKER) as (server, api):
+        blocker = occupy(server, api)
+        weak = "$2b$04$" + "." * 53
+        refusals = [api.start("Upgrade", hash=weak, timeout=1).exception() for _ in range(20)]
+        assert {reason_of(refusal) for refusal in refusals} == {"DEADLINE_TOO_SHORT"}
+        assert all(0 < pushback(refusal) <= 510 for refusal in refusals)
+        blocker.cancel()
+
+
 def test_a_caller_that_leaves_frees_its_worker():
     with serving(*ONE_WORKER) as (server, api):
         occupy(server, api).cancel()
