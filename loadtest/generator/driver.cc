@@ -15,7 +15,9 @@ namespace {
 // The deadline of calls that are not part of the run.
 constexpr double kPatientSeconds = 15;
 // Bounds the generator's memory. Calls beyond it wait, and that counts as their latency.
-constexpr int kMaxInFlight = 20'000;
+constexpr size_t kMaxInFlight = 20'000;
+// With retries on, gRPC can lose a call and never report its deadline (see grpc/grpc#41036).
+constexpr double kLostAfterSeconds = 2;
 
 Outcome Judge(Call& call, const absl::Status& status, bool late) {
   if (status.ok() && !call.AnswerIsRight()) return Outcome::kWrong;
@@ -66,8 +68,9 @@ double Driver::Now() const {
 void Driver::Send(const Arrival& arrival, double deadline) {
   const Route route = {*stubs_[next_stub_++ % stubs_.size()], queue_,
                        absl::Now() + absl::Seconds(arrival.time + deadline - Now())};
-  workload_.Start(arrival.call, route).arrival = arrival;
-  ++in_flight_;
+  Call& call = workload_.Start(arrival.call, route);
+  call.arrival = arrival;
+  in_flight_.emplace(arrival.time, &call);
 }
 
 std::optional<Result> Driver::Await(double time, double deadline) {
@@ -76,15 +79,27 @@ std::optional<Result> Driver::Await(double time, double deadline) {
   const gpr_timespec wait = gpr_time_from_micros(std::max(0.0, time - Now()) * 1e6, GPR_TIMESPAN);
   if (queue_.AsyncNext(&tag, &always_true, gpr_convert_clock_type(wait, GPR_CLOCK_MONOTONIC)) !=
       grpc::CompletionQueue::GOT_EVENT) {
-    return std::nullopt;
+    return GiveUpOnALostCall(deadline);
   }
   const std::unique_ptr<Call> call(static_cast<Call*>(tag));
-  --in_flight_;
+  if (in_flight_.erase({call->arrival.time, call.get()}) == 0) return std::nullopt;
   Result result = {.arrival = call->arrival,
                    .latency = Now() - call->arrival.time,
                    .status = FromGrpcStatus(call->status)};
   result.outcome = Judge(*call, result.status, result.latency > deadline);
   return result;
+}
+
+std::optional<Result> Driver::GiveUpOnALostCall(double deadline) {
+  if (in_flight_.empty() || Now() < in_flight_.begin()->first + deadline + kLostAfterSeconds) {
+    return std::nullopt;
+  }
+  // It is not freed, since gRPC may still use it.
+  const Arrival arrival = in_flight_.extract(in_flight_.begin()).value().second->arrival;
+  return Result{.arrival = arrival,
+                .latency = Now() - arrival.time,
+                .outcome = Outcome::kTimedOut,
+                .status = absl::DeadlineExceededError("gRPC never ended the call")};
 }
 
 absl::Status Driver::Connect(const std::string& target, const std::optional<TlsOptions>& tls) {
@@ -133,10 +148,10 @@ absl::StatusOr<double> Driver::MeasureCapacity(double seconds, std::optional<int
   bool wrong = false;
   // The clock runs until the last answer, so no call's work is counted in part.
   while (true) {
-    while (in_flight_ < *concurrency && Now() < seconds) {
+    while (std::ssize(in_flight_) < *concurrency && Now() < seconds) {
       Send({Now(), mix.DrawCall()}, kPatientSeconds);
     }
-    if (in_flight_ == 0) break;
+    if (in_flight_.empty()) break;
     if (const std::optional<Result> result = Await(Now() + 1, kPatientSeconds)) {
       answers += result->outcome == Outcome::kOnTime;
       wrong |= result->outcome == Outcome::kWrong;
@@ -154,21 +169,21 @@ RunFacts Driver::Run(Arrivals arrivals, double deadline, Report& report, std::os
   Progress progress(out);
   start_ = std::chrono::steady_clock::now();
   std::optional<Arrival> next = arrivals.Next();
-  while (next || in_flight_ > 0 || Now() < facts.seconds) {
+  while (next || !in_flight_.empty() || Now() < facts.seconds) {
     const double now = Now();
     progress.AdvanceTo(now);
     if (stop) {
       next.reset();
       facts.seconds = std::min(facts.seconds, now);
     }
-    if (next && next->time <= now && in_flight_ < kMaxInFlight) {
+    if (next && next->time <= now && in_flight_.size() < kMaxInFlight) {
       facts.max_send_lag_seconds = std::max(facts.max_send_lag_seconds, now - next->time);
       Send(*next, deadline);
       next = arrivals.Next();
     }
     double wake = progress.next_row();
-    if (next && in_flight_ < kMaxInFlight) wake = std::min(wake, next->time);
-    if (!next && in_flight_ == 0) wake = std::min(wake, facts.seconds);
+    if (next && in_flight_.size() < kMaxInFlight) wake = std::min(wake, next->time);
+    if (!next && in_flight_.empty()) wake = std::min(wake, facts.seconds);
     if (const std::optional<Result> result = Await(wake, deadline)) {
       report.Add(*result);
       progress.Add(*result);

@@ -6,7 +6,9 @@
 #include <memory>
 #include <optional>
 #include <ostream>
+#include <set>
 #include <string>
+#include <utility>
 #include <vector>
 
 #include "absl/status/statusor.h"
@@ -40,13 +42,14 @@ class Driver {
   void Send(const Arrival& arrival, double deadline);
   // The next call to end, unless `time` comes first.
   std::optional<Result> Await(double time, double deadline);
+  std::optional<Result> GiveUpOnALostCall(double deadline);
   absl::StatusOr<int> CountWorkers();
 
   Workload workload_;
   grpc::CompletionQueue queue_;
   std::vector<std::unique_ptr<Stub>> stubs_;
   size_t next_stub_ = 0;
-  int in_flight_ = 0;
+  std::set<std::pair<double, Call*>> in_flight_;  // By when they were due.
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
 };
 

@@ -1,6 +1,8 @@
 #include "saltmill/client.h"
 
 #include <algorithm>
+#include <memory>
+#include <tuple>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
@@ -40,6 +42,42 @@ Request RequestFor(const CallOptions& options) {
   return request;
 }
 
+template <class Response>
+using Reader = std::unique_ptr<grpc::ClientAsyncResponseReader<Response>>;
+
+template <class Request, class Response>
+using Method = Reader<Response> (Stub::*)(grpc::ClientContext*, const Request&,
+                                          grpc::CompletionQueue*);
+
+// With retries on, gRPC can lose a call and never report its deadline (see grpc/grpc#41036), and a
+// blocking call would then never return. So this waits by itself, for a second longer.
+template <class Request, class Response>
+grpc::Status CallUntil(absl::Time deadline, Stub& stub, Method<Request, Response> method,
+                       const Request& request, Response& response) {
+  struct Pending {
+    grpc::CompletionQueue queue;
+    grpc::ClientContext context;
+    Reader<Response> reader;
+    Response response;
+    grpc::Status status;
+  };
+  auto call = std::make_unique<Pending>();
+  call->context.set_deadline(absl::ToChronoTime(deadline));
+  call->reader = (stub.*method)(&call->context, request, &call->queue);
+  call->reader->Finish(&call->response, &call->status, call.get());
+  void* tag = nullptr;
+  bool always_true = false;
+  const auto enough = absl::ToChronoTime(std::max(deadline, absl::Now()) + absl::Seconds(1));
+  if (call->queue.AsyncNext(&tag, &always_true, enough) != grpc::CompletionQueue::GOT_EVENT) {
+    std::ignore = call.release();  // gRPC may still use it.
+    return {grpc::DEADLINE_EXCEEDED, "Deadline Exceeded"};
+  }
+  call->queue.Shutdown();
+  call->queue.Next(&tag, &always_true);
+  response.Swap(&call->response);
+  return call->status;
+}
+
 }  // namespace
 
 class Client::Connection {
@@ -49,17 +87,13 @@ class Client::Connection {
       : target_(target), stub_(v1::PasswordService::NewStub(channel)), timeout_(timeout) {}
 
   template <class Request, class Response>
-  using Method = grpc::Status (Stub::*)(grpc::ClientContext*, const Request&, Response*);
-
-  template <class Request, class Response>
   absl::StatusOr<Response> Call(Method<Request, Response> method, const Request& request,
                                 const CallOptions& options) const {
     if (!IsText(options.profile)) return NotText("profile", "UNKNOWN_PROFILE");
     const absl::Duration timeout = options.timeout.value_or(timeout_);
-    grpc::ClientContext context;
-    context.set_deadline(absl::ToChronoTime(absl::Now() + timeout));
     Response response;
-    absl::Status status = FromGrpcStatus((*stub_.*method)(&context, request, &response));
+    absl::Status status =
+        FromGrpcStatus(CallUntil(absl::Now() + timeout, *stub_, method, request, response));
     if (status.ok()) return response;
     if (!ErrorReasonOf(status).empty()) return status;
     const std::string within =
@@ -100,7 +134,7 @@ absl::StatusOr<std::string> Client::Hash(std::string_view password,
   auto request = RequestFor<v1::HashRequest>(options);
   request.set_password(password);
   request.set_priority(options.priority);
-  const auto response = connection_->Call(&Stub::Hash, request, options);
+  const auto response = connection_->Call(&Stub::AsyncHash, request, options);
   Wipe(request.mutable_password());
   if (!response.ok()) return response.status();
   return response->hash();
@@ -113,9 +147,9 @@ Verification Client::Verify(std::string_view password, std::optional<std::string
   request.set_priority(options.priority);
   if (stored_hash == "") stored_hash.reset();
   request.set_unknown_account(!stored_hash);
-  const auto response = stored_hash
-                            ? connection_->CallOnHash(&Stub::Verify, request, *stored_hash, options)
-                            : connection_->Call(&Stub::Verify, request, options);
+  const auto response =
+      stored_hash ? connection_->CallOnHash(&Stub::AsyncVerify, request, *stored_hash, options)
+                  : connection_->Call(&Stub::AsyncVerify, request, options);
   Wipe(request.mutable_password());
 
   Verification verification;
@@ -139,7 +173,7 @@ absl::StatusOr<std::string> Client::DeriveKey(std::string_view password, const K
   request.set_secret(params.secret);
   request.set_associated_data(params.associated_data);
   request.set_priority(options.priority);
-  auto response = connection_->Call(&Stub::DeriveKey, request, options);
+  auto response = connection_->Call(&Stub::AsyncDeriveKey, request, options);
   Wipe(request.mutable_password());
   Wipe(request.mutable_secret());
   if (!response.ok()) return response.status();
@@ -151,13 +185,13 @@ absl::StatusOr<std::string> Client::DeriveKey(std::string_view password, const K
 absl::StatusOr<v1::UpgradeResponse> Client::Upgrade(std::string_view stored_hash,
                                                     const CallOptions& options) const {
   auto request = RequestFor<v1::UpgradeRequest>(options);
-  return connection_->CallOnHash(&Stub::Upgrade, request, stored_hash, options);
+  return connection_->CallOnHash(&Stub::AsyncUpgrade, request, stored_hash, options);
 }
 
 absl::StatusOr<v1::InspectResponse> Client::Inspect(std::string_view stored_hash,
                                                     const CallOptions& options) const {
   auto request = RequestFor<v1::InspectRequest>(options);
-  return connection_->CallOnHash(&Stub::Inspect, request, stored_hash, options);
+  return connection_->CallOnHash(&Stub::AsyncInspect, request, stored_hash, options);
 }
 
 absl::StatusOr<v1::InspectBatchResponse> Client::InspectBatch(absl::Span<const HashAndSubject> rows,
@@ -169,7 +203,7 @@ absl::StatusOr<v1::InspectBatchResponse> Client::InspectBatch(absl::Span<const H
     request->set_subject(row.subject);
     if (IsText(row.hash)) request->set_hash(row.hash);
   }
-  auto response = connection_->Call(&Stub::InspectBatch, batch, options);
+  auto response = connection_->Call(&Stub::AsyncInspectBatch, batch, options);
   if (!response.ok()) return response;
   for (int i = 0; i < std::min(batch.requests_size(), response->results_size()); ++i) {
     if (IsText(rows[i].hash)) continue;
@@ -182,7 +216,7 @@ absl::StatusOr<v1::InspectBatchResponse> Client::InspectBatch(absl::Span<const H
 }
 
 absl::StatusOr<v1::DescribeResponse> Client::Describe(const CallOptions& options) const {
-  return connection_->Call(&Stub::Describe, v1::DescribeRequest(), options);
+  return connection_->Call(&Stub::AsyncDescribe, v1::DescribeRequest(), options);
 }
 
 }  // namespace saltmill
