@@ -127,7 +127,8 @@ absl::Status Complete(Options& options) {
 
 int Run(Options options) {
   if (const absl::Status status = Complete(options); !status.ok()) return Fail(status);
-  Driver driver(options.mix);
+  // Never destroyed, since its queue would wait for any call that gRPC has lost.
+  static Driver& driver = *new Driver(options.mix);
   for (const std::string& target : options.targets) {
     const absl::Status status = driver.Connect(target, options.tls);
     if (!status.ok()) return Fail(status);

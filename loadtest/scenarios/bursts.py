@@ -72,16 +72,17 @@ def idle_seconds(cpus: Sequence[int]) -> float:
     return fmean(int(rows[f"cpu{cpu}"][4]) for cpu in cpus) / os.sysconf("SC_CLK_TCK")
 
 
-def run_pulses(server: Server, multiple: int, capacity: float, seed: int) -> Report:
+def run_pulses(server: Server, multiple: int, seed: int) -> Report:
     """A burst with pauses, in which the workers go on with the queue and nothing interrupts them.
     That gives their capacity within half a second, before a shared machine's speed has drifted."""
     # The first 0.1 s after each change is left out.
     pulse = [f"{multiple}x:0.4s", "0:0.1s", "0:0.3s", f"{multiple}x:0.1s"]
-    flags = [f"--capacity={capacity}", f"--seed={seed}"]
+    # Measuring capacity first brings the cores to full speed, which they keep through the pauses.
+    flags = ["--capacity-time=4s", f"--seed={seed}"]
     generator = start_load(server, [f"{multiple}x:1s", *pulse * PULSES], LOGINS, flags)
     # Were the queue to run out, capacity would seem lower than it is. So all idle time during
     # eight of the pulses counts as taken from their pauses.
-    time.sleep(2)
+    time.sleep(6)
     idle = -idle_seconds(server.cpus)
     time.sleep(8 * 0.9)
     idle += idle_seconds(server.cpus)
@@ -126,14 +127,16 @@ def burst(multiple: int, count: int, verdicts: Verdicts) -> Report:
     print(f"{count} bursts of {multiple} times capacity, with 1 s deadlines:", end=" ")
     print(f"a worker on each of {len(APART)} of the CPUs")
     stages = ["0.5x:2s", f"{multiple}x:5s", "0.5x:3s"]
-    flags = ["--capacity-time=4s", "--interval=0.25"]
+    # After light load a core may take seconds to reach full speed. So capacity is measured for as
+    # long as the burst lasts, and both follow half of capacity.
+    flags = ["--capacity-time=5s", "--interval=0.25"]
     server = saltmilld(f"--workers={len(APART)}", cpus=APART)
     rounds, pulsed = [], []
     with server, repeating(prober := Prober(server), 1):
         for seed in range(1, count + 1):
-            # A shared machine's speed drifts, so each round measures capacity afresh.
+            pulsed.append(run_pulses(server, multiple, seed))
+            run_load(server, [f"{pulsed[-1]['capacity_per_second'] / 2}:2s"], LOGINS)
             rounds.append(run_load(server, stages, LOGINS, [*flags, f"--seed={seed}"]))
-            pulsed.append(run_pulses(server, multiple, rounds[-1]["capacity_per_second"], seed))
 
     share = Share(pulsed, pulsed)
     verdicts.check(share.value >= 0.95, f"with pauses: {share}", "95%")
