@@ -74,6 +74,9 @@ void Driver::Send(const Arrival& arrival, double deadline) {
 }
 
 std::optional<Result> Driver::Await(double time, double deadline) {
+  if (!in_flight_.empty()) {
+    time = std::min(time, in_flight_.begin()->first + deadline + kLostAfterSeconds);
+  }
   void* tag = nullptr;
   bool always_true = false;
   const gpr_timespec wait = gpr_time_from_micros(std::max(0.0, time - Now()) * 1e6, GPR_TIMESPAN);
