@@ -205,8 +205,9 @@ int TendUntilStopped(const Signals& signals, RpcServer& server, KeyStore& keys, 
 
 absl::Status Serve(const Settings& settings) {
   const Signals signals;
-  // glibc would give each of gRPC's threads a heap of its own, and keep the peak of each.
-  mallopt(M_ARENA_MAX, 2);
+  // glibc would give threads heaps of their own, and keep the peak of each. GuardedPort bounds
+  // only what is in use at once, and several threads take calls.
+  mallopt(M_ARENA_MAX, 1);
 
   SALTMILL_RETURN_IF_ERROR(CheckCombinations(settings));
   SALTMILL_ASSIGN_OR_RETURN(const Sizing sizing, Sizing::From(settings, MachineLimits::Detect()));

@@ -9,6 +9,7 @@
 #include <array>
 #include <cerrno>
 #include <cstring>
+#include <optional>
 
 #include "kernels/common/secret.h"
 
@@ -27,6 +28,7 @@ constexpr int kReadsATurn = 16;
 // However a client paces its bytes, a TLS server has signed by the time of its second write.
 constexpr int kWritesOfAHandshake = 2;
 constexpr size_t kSlicesASend = 256;
+constexpr auto kPauseInReading = std::chrono::milliseconds(20);
 
 // The part of an endpoint that lives on the loop's thread.
 class Connection final : public Loop::Socket {
@@ -56,6 +58,7 @@ class Connection final : public Loop::Socket {
   // Ends what is pending, and all that is asked later, with `why`.
   void Fail(const absl::Status& why) {
     failure_.Update(why);
+    if (pause_) loop().Cancel(*pause_);
     Close();
     End(read_, failure_, loop());
     End(write_, failure_, loop());
@@ -76,19 +79,29 @@ class Connection final : public Loop::Socket {
 
   void WatchPending() {
     if (!failure_.ok()) return Fail(failure_);
-    const uint32_t events = (read_.done ? EPOLLIN : 0U) | (write_.done ? EPOLLOUT : 0U);
+    const uint32_t events = (read_.done && !pause_ ? EPOLLIN : 0U) | (write_.done ? EPOLLOUT : 0U);
     if (const absl::Status status = Watch(events); !status.ok()) Fail(status);
   }
 
   void OnReady(uint32_t events) override {
     if (write_.done && (events & ~EPOLLIN) != 0) Send();
     // gRPC nearly always asks for more at once, so the watch stays as it is after a read.
-    if (!read_.done || (events & ~EPOLLOUT) == 0) return WatchPending();
+    if (!read_.done || pause_ || (events & ~EPOLLOUT) == 0) return WatchPending();
     reads_left_ = kReadsATurn;
     Receive();
   }
 
+  void Pause() {
+    reads_left_ = 0;
+    pause_ = loop().PostAt(Loop::Clock::now() + kPauseInReading, [this] {
+      pause_.reset();
+      WatchPending();
+    });
+    WatchPending();
+  }
+
   void Receive() {
+    if (!port_->MayRead()) return Pause();
     std::array<std::byte, kBytesARead> bytes;
     const ssize_t count = recv(descriptor().get(), bytes.data(), bytes.size(), 0);
     reads_left_ = count == std::ssize(bytes) ? reads_left_ - 1 : 0;
@@ -126,6 +139,7 @@ class Connection final : public Loop::Socket {
   const std::shared_ptr<Port> port_;
   Loop& handshake_loop_;
   int reads_left_ = 0;  // Of this turn.
+  std::optional<Loop::Timer> pause_;
   int writes_ = 0;
   Operation read_;
   Operation write_;
@@ -144,7 +158,11 @@ class Endpoint final : public EventEngine::Endpoint {
 
   ~Endpoint() override {
     Loop& loop = connection_->loop();
-    loop.Post([last = std::move(connection_)] { last->Fail(absl::CancelledError("closed")); });
+    loop.Post([&loop, connection = std::move(connection_)]() mutable {
+      connection->Fail(absl::CancelledError("closed"));
+      // A pause that was too late to cancel ends before this.
+      loop.Post([last = std::move(connection)] {});
+    });
   }
 
   bool Read(Callback done, SliceBuffer* buffer, ReadArgs /*hints*/) override {

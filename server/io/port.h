@@ -23,7 +23,8 @@ class Port : public std::enable_shared_from_this<Port> {
   virtual void OnCannotAccept(const absl::Status& /*why*/) {}
   virtual void OnOpened() {}
   virtual void OnClosed() {}
-  // Before gRPC gets the bytes.
+  // Asked before each read. A connection that is told no asks again a little later.
+  virtual bool MayRead() { return true; }
   virtual void OnReceived(size_t /*bytes*/) {}
 
  private:

@@ -29,11 +29,17 @@ struct Allowance {
 constexpr Allowance kHeap = {30 * kMiB, 12 * kKiB, 152 * kKiB};
 // gRPC's own count of the same things is lower.
 constexpr Allowance kQuota = {26 * kMiB, 10 * kKiB, 48 * kKiB};
+constexpr size_t kLeastQuota = kMiB;
 constexpr size_t kNoQuota = std::numeric_limits<size_t>::max() / 4;
 
 // With compressed headers, a byte can open a kilobyte's worth of calls.
 constexpr size_t kBytesBetweenChecks = kKiB;
-constexpr auto kTimeBetweenChecks = std::chrono::milliseconds(100);
+constexpr auto kTimeBetweenChecks = std::chrono::milliseconds(10);
+
+size_t HeapBytes() {
+  const struct mallinfo2 heap = mallinfo2();
+  return heap.uordblks + heap.hblkhd;
+}
 
 }  // namespace
 
@@ -42,13 +48,21 @@ GuardedPort::GuardedPort(bool tls) : Port(tls ? Kind::kTls : Kind::kPlaintext) {
 }
 
 void GuardedPort::OnReceived(size_t bytes) {
-  unchecked_bytes_ += bytes;
-  if (imposed_ || unchecked_bytes_ < kBytesBetweenChecks) return;
+  // A TLS record reaches gRPC whole, with its last byte.
+  unchecked_bytes_ += kind() == Kind::kTls ? kBytesBetweenChecks : bytes;
+}
+
+bool GuardedPort::MayRead() {
+  if (state_ != State::kOpen) return state_ == State::kQuotaOnly;
+  if (unchecked_bytes_ < kBytesBetweenChecks) return true;
   unchecked_bytes_ = 0;
-  if (!ProcessHasGrown() || !HeapIsTooLarge() || imposed_.exchange(true)) return;
-  Warn("requests being received filled their memory, so some calls and connections were dropped");
-  quota_.Resize(kQuota.For(connections_, kind()));
-  LiftWhenSmaller();
+  if (!ProcessHasGrown() || HeapBytes() <= MostHeapBytes()) return true;
+  State open = State::kOpen;
+  if (state_.compare_exchange_strong(open, State::kReclaiming)) {
+    Warn("requests being received filled their memory, so some calls and connections were dropped");
+    Reclaim(kQuota.For(connections_, kind()), HeapBytes());
+  }
+  return false;
 }
 
 // Measuring the heap walks its free lists, for up to a millisecond. That can wait while the heap
@@ -62,17 +76,32 @@ bool GuardedPort::ProcessHasGrown() {
   return grown;
 }
 
-bool GuardedPort::HeapIsTooLarge() const {
-  const struct mallinfo2 heap = mallinfo2();
-  return heap.uordblks + heap.hblkhd > kHeap.For(connections_, kind());
+size_t GuardedPort::MostHeapBytes() const { return kHeap.For(connections_, kind()); }
+
+// gRPC drops calls until its own count is within the quota. That count is too low for some kinds
+// of call, so the quota falls whenever the heap has stopped falling.
+void GuardedPort::Reclaim(size_t quota, size_t heap_before) {
+  if (quota < kLeastQuota) {
+    // The memory is not gRPC's to free, and to wait for it would stop the service for good.
+    quota = kQuota.For(connections_, kind());
+    state_ = State::kQuotaOnly;
+  }
+  quota_.Resize(quota);
+  NearestLoop().PostAt(Loop::Clock::now() + kTimeBetweenChecks,
+                       [this, quota, heap_before, alive = shared_from_this()] {
+                         const size_t heap = HeapBytes();
+                         if (heap <= MostHeapBytes()) return Open();
+                         const bool stuck = state_ == State::kReclaiming && heap >= heap_before;
+                         Reclaim(stuck ? quota - quota / 8 : quota, heap);
+                       });
 }
 
-void GuardedPort::LiftWhenSmaller() {
-  NearestLoop().PostAt(Loop::Clock::now() + kTimeBetweenChecks, [this, alive = shared_from_this()] {
-    if (HeapIsTooLarge()) return LiftWhenSmaller();
-    quota_.Resize(kNoQuota);
-    imposed_ = false;
-  });
+void GuardedPort::Open() {
+  quota_.Resize(kNoQuota);
+  // The next flood could fill the pages that this one left before ProcessHasGrown saw it.
+  malloc_trim(0);
+  least_resident_bytes_ = 0;
+  state_ = State::kOpen;
 }
 
 void GuardedPort::OnCannotAccept(const absl::Status& why) {

@@ -18,7 +18,8 @@ namespace saltmill {
 //
 // gRPC's quota alone cannot: it also counts what each connection once used, so a few hundred bursty
 // clients fill a quota of our size while the heap is nearly empty, and every call is then refused.
-// So the quota is lifted, and imposed only while the heap really is too large.
+// So the quota is lifted, and imposed only while the heap really is too large. gRPC takes time to
+// free memory, so nothing is read meanwhile.
 class GuardedPort final : public Port {
  public:
   explicit GuardedPort(bool tls);
@@ -30,12 +31,16 @@ class GuardedPort final : public Port {
   void OnCannotAccept(const absl::Status& why) override;
   void OnOpened() override { ++connections_; }
   void OnClosed() override { --connections_; }
+  bool MayRead() override;
   void OnReceived(size_t bytes) override;
 
  private:
+  enum class State { kOpen, kReclaiming, kQuotaOnly };
+
   bool ProcessHasGrown();
-  bool HeapIsTooLarge() const;
-  void LiftWhenSmaller();
+  size_t MostHeapBytes() const;
+  void Reclaim(size_t quota, size_t heap_before);
+  void Open();
   void Warn(std::string warning);
 
   const ResidentMemory resident_memory_;
@@ -43,7 +48,7 @@ class GuardedPort final : public Port {
   std::atomic<size_t> connections_ = 0;
   std::atomic<size_t> unchecked_bytes_ = 0;
   std::atomic<size_t> least_resident_bytes_ = 0;  // Since the heap was last measured.
-  std::atomic<bool> imposed_ = false;
+  std::atomic<State> state_ = State::kOpen;
 
   std::mutex warnings_mutex_;
   std::set<std::string> warnings_;

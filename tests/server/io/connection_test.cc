@@ -9,6 +9,7 @@
 #include <atomic>
 #include <future>
 #include <random>
+#include <thread>
 
 namespace saltmill {
 namespace {
@@ -34,6 +35,19 @@ class CountingAllocator : public engine::internal::MemoryAllocatorImpl {
   std::atomic<size_t> charged = 0;
 };
 
+class GatedPort : public Port {
+ public:
+  GatedPort() : Port(Kind::kTls) {}
+  bool MayRead() override {
+    ++asked;
+    asked.notify_all();
+    return open;
+  }
+
+  std::atomic<bool> open = true;
+  std::atomic<int> asked = 0;
+};
+
 std::string Noise(size_t size) {
   std::mt19937 random(1);
   std::string page(65521, '\0');
@@ -56,16 +70,13 @@ class ConnectionTest : public testing::Test {
     while (!accepted.is_open()) {
       accepted = Descriptor(accept4(listener.get(), nullptr, nullptr, SOCK_NONBLOCK));
     }
-    endpoint_ = MakeEndpoint({std::move(accepted), SocketAddress::Of(peer_),
-                              std::make_shared<Port>(Port::Kind::kTls), MemoryAllocator(allocator_),
-                              *loop_, *handshake_loop_});
+    endpoint_ = MakeEndpoint({std::move(accepted), SocketAddress::Of(peer_), port_,
+                              MemoryAllocator(allocator_), *loop_, *handshake_loop_});
   }
 
   void TearDown() override {
     endpoint_.reset();
-    std::future<absl::Status> closed;
-    loop_->Post([done = Callback(closed)]() mutable { done(absl::OkStatus()); });
-    EXPECT_TRUE(Outcome(std::move(closed)).ok());
+    while (port_.use_count() > 1) std::this_thread::yield();  // The connection has the other.
   }
 
   static absl::AnyInvocable<void(absl::Status)> Callback(std::future<absl::Status>& outcome) {
@@ -116,6 +127,7 @@ class ConnectionTest : public testing::Test {
   std::unique_ptr<Loop> loop_ = *Loop::Start("test");
   std::unique_ptr<Loop> handshake_loop_ = *Loop::Start("handshakes");
   std::shared_ptr<CountingAllocator> allocator_ = std::make_shared<CountingAllocator>();
+  std::shared_ptr<GatedPort> port_ = std::make_shared<GatedPort>();
   Descriptor peer_{socket(AF_INET, SOCK_STREAM, 0)};
   std::unique_ptr<EventEngine::Endpoint> endpoint_;
 };
@@ -182,6 +194,30 @@ TEST_F(ConnectionTest, DestroyingItCancelsWhatIsPending) {
   endpoint_.reset();
   EXPECT_TRUE(absl::IsCancelled(Outcome(std::move(read))));
   EXPECT_TRUE(absl::IsCancelled(Outcome(std::move(written))));
+}
+
+TEST_F(ConnectionTest, ReadsWaitForThePortWhileWritesGoOn) {
+  port_->open = false;
+  PeerSends("later");
+  std::future<absl::Status> read = Read();
+  for (int asked = 0; asked < 3; asked = port_->asked) port_->asked.wait(asked);
+  EXPECT_TRUE(Outcome(Write("now")).ok());
+  EXPECT_EQ(read.wait_for(0s), std::future_status::timeout);
+  EXPECT_EQ(allocator_->charged, 0);
+
+  port_->open = true;
+  ASSERT_TRUE(Outcome(std::move(read)).ok());
+  EXPECT_EQ(TakeIncoming(), "later");
+}
+
+TEST_F(ConnectionTest, DestroyingItEndsAPause) {
+  port_->open = false;
+  PeerSends("never");
+  std::future<absl::Status> read = Read();
+  port_->asked.wait(0);
+  endpoint_.reset();
+  EXPECT_TRUE(absl::IsCancelled(Outcome(std::move(read))));
+  std::this_thread::sleep_for(50ms);  // For ASan to see a timer that outlived it.
 }
 
 TEST_F(ConnectionTest, ALastWriteLeavesBeforeTheClose) {
