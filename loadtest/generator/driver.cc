@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <ctime>
+#include <limits>
 
 #include "absl/strings/str_cat.h"
 #include "absl/time/clock.h"
@@ -74,15 +75,17 @@ void Driver::Send(const Arrival& arrival, double deadline) {
 }
 
 std::optional<Result> Driver::Await(double time, double deadline) {
-  if (!in_flight_.empty()) {
-    time = std::min(time, in_flight_.begin()->first + deadline + kLostAfterSeconds);
-  }
+  const double oldest_is_lost = in_flight_.empty()
+                                    ? std::numeric_limits<double>::infinity()
+                                    : in_flight_.begin()->first + deadline + kLostAfterSeconds;
+  time = std::min(time, oldest_is_lost);
   void* tag = nullptr;
   bool always_true = false;
   const gpr_timespec wait = gpr_time_from_micros(std::max(0.0, time - Now()) * 1e6, GPR_TIMESPAN);
   if (queue_.AsyncNext(&tag, &always_true, gpr_convert_clock_type(wait, GPR_CLOCK_MONOTONIC)) !=
       grpc::CompletionQueue::GOT_EVENT) {
-    return GiveUpOnALostCall(deadline);
+    if (Now() < oldest_is_lost) return std::nullopt;
+    return GiveUpOnTheOldestCall();
   }
   const std::unique_ptr<Call> call(static_cast<Call*>(tag));
   if (in_flight_.erase({call->arrival.time, call.get()}) == 0) return std::nullopt;
@@ -93,10 +96,7 @@ std::optional<Result> Driver::Await(double time, double deadline) {
   return result;
 }
 
-std::optional<Result> Driver::GiveUpOnALostCall(double deadline) {
-  if (in_flight_.empty() || Now() < in_flight_.begin()->first + deadline + kLostAfterSeconds) {
-    return std::nullopt;
-  }
+Result Driver::GiveUpOnTheOldestCall() {
   // It is not freed, since gRPC may still use it.
   const Arrival arrival = in_flight_.extract(in_flight_.begin()).value().second->arrival;
   return Result{.arrival = arrival,

@@ -42,7 +42,7 @@ class Driver {
   void Send(const Arrival& arrival, double deadline);
   // The next call to end, unless `time` comes first.
   std::optional<Result> Await(double time, double deadline);
-  std::optional<Result> GiveUpOnALostCall(double deadline);
+  Result GiveUpOnTheOldestCall();
   absl::StatusOr<int> CountWorkers();
 
   Workload workload_;

@@ -25,6 +25,8 @@ from .harness import (
 APART = CPUS[:-1][:2] or CPUS
 LOGINS = ["verify weight=6", "wrong weight=2", "unknown", "hash"]
 PULSES = 10
+# In seconds. What follows each change between load and pause is left out, while it settles.
+CAPACITY, ONSET, LOAD, PAUSE, SETTLING = 4, 1, 0.4, 0.3, 0.1
 
 
 class Prober:
@@ -75,18 +77,19 @@ def idle_seconds(cpus: Sequence[int]) -> float:
 def run_pulses(server: Server, multiple: int, seed: int) -> Report:
     """A burst with pauses, in which the workers go on with the queue and nothing interrupts them.
     That gives their capacity within half a second, before a shared machine's speed has drifted."""
-    # The first 0.1 s after each change is left out.
-    pulse = [f"{multiple}x:0.4s", "0:0.1s", "0:0.3s", f"{multiple}x:0.1s"]
+    rate = f"{multiple}x"
+    pulse = [f"{rate}:{LOAD}s", f"0:{SETTLING}s", f"0:{PAUSE}s", f"{rate}:{SETTLING}s"]
     # Measuring capacity first brings the cores to full speed, which they keep through the pauses.
-    flags = ["--capacity-time=4s", f"--seed={seed}"]
-    generator = start_load(server, [f"{multiple}x:1s", *pulse * PULSES], LOGINS, flags)
+    flags = [f"--capacity-time={CAPACITY}s", f"--seed={seed}"]
+    generator = start_load(server, [f"{rate}:{ONSET}s", *pulse * PULSES], LOGINS, flags)
     # Were the queue to run out, capacity would seem lower than it is. So all idle time during
-    # eight of the pulses counts as taken from their pauses.
-    time.sleep(6)
+    # the middle pulses counts as taken from their pauses.
+    period, watched = LOAD + PAUSE + 2 * SETTLING, PULSES - 2
+    time.sleep(CAPACITY + ONSET + period)
     idle = -idle_seconds(server.cpus)
-    time.sleep(8 * 0.9)
+    time.sleep(watched * period)
     idle += idle_seconds(server.cpus)
-    busy_in_pauses = max(0.01, 1 - idle / (8 * 0.3))
+    busy_in_pauses = max(0.01, 1 - idle / (watched * PAUSE))
     report = finish_load(generator)
     # The onset counts too, since the client retries most before its throttle sets in.
     loaded, pauses = report["stages"][:1] + report["stages"][1::4], report["stages"][3::4]

@@ -162,11 +162,10 @@ void LogStart(const Settings& settings, const Sizing& sizing, const Backend& bac
         pool.workers));
   }
   if (sizing.workers > 2 * sizing.cpus) {
-    Log(
-        absl::StrFormat("warning: %d workers on %d CPU%s leave little time to refuse a flood, so "
-                        "calls may time out; "
-                        "lower --workers",
-                        sizing.workers, sizing.cpus, sizing.cpus == 1 ? "" : "s"));
+    Log(absl::StrFormat(
+        "warning: %d workers on %d CPU%s leave little time to refuse a flood, so calls may time "
+        "out; lower --workers",
+        sizing.workers, sizing.cpus, sizing.cpus == 1 ? "" : "s"));
   }
   if (sizing.shortfall_bytes != 0) {
     Log(absl::StrCat("warning: with every connection in use, memory could run short by ",

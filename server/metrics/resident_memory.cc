@@ -11,11 +11,9 @@ namespace saltmill {
 
 ResidentMemory::ResidentMemory() : statm_(open("/proc/self/statm", O_RDONLY | O_CLOEXEC)) {}
 
-ResidentMemory::~ResidentMemory() { close(statm_); }
-
 std::optional<size_t> ResidentMemory::Bytes() const {
   std::array<char, 128> text{};
-  const ssize_t count = pread(statm_, text.data(), text.size() - 1, 0);
+  const ssize_t count = pread(statm_.get(), text.data(), text.size() - 1, 0);
   if (count <= 0) return std::nullopt;
   // The second number.
   const char* const start = std::find(text.data(), text.data() + count, ' ') + 1;

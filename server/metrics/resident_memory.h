@@ -3,6 +3,8 @@
 #include <cstddef>
 #include <optional>
 
+#include "server/io/descriptor.h"
+
 namespace saltmill {
 
 // Reads this process's resident size. It keeps its file open, so it is quick, and works when
@@ -10,15 +12,12 @@ namespace saltmill {
 class ResidentMemory {
  public:
   ResidentMemory();
-  ResidentMemory(const ResidentMemory&) = delete;
-  ResidentMemory& operator=(const ResidentMemory&) = delete;
-  ~ResidentMemory();
 
   // Empty if /proc is not mounted.
   std::optional<size_t> Bytes() const;
 
  private:
-  const int statm_;
+  const Descriptor statm_;
 };
 
 }  // namespace saltmill

@@ -73,7 +73,7 @@ A pod has room for its largest job while every other worker runs the largest pro
 {{/* The server keeps out of its budget the most of its overhead, 96 MiB and a tenth of the limit. */}}
 {{- $tls := ne .Values.tls.mode "plaintext" -}}
 {{- $connectionsKiB := ternary 152 16 $tls | mul .Values.maxConnections -}}
-{{- $overhead := divf $connectionsKiB 1024 | ceil | add (ternary 68 56 $tls) -}}
+{{- $overhead := divf $connectionsKiB 1024 | ceil | add (ternary 68 56 $tls) | max 64 -}}
 {{- $headroom := divf $budget 9 | ceil | max 96 -}}
 {{- $needed := max $overhead $headroom | add $budget -}}
 
