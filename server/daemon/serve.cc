@@ -192,10 +192,10 @@ int TendUntilStopped(const Signals& signals, RpcServer& server, KeyStore& keys, 
                      Time until = Time::max()) {
   for (Time now = Clock::now(); now < until; now = Clock::now()) {
     const int signal = signals.WaitFor(std::min(kTendEvery, until - now));
+    for (const std::string& warning : server.TakeWarnings()) Log("warning: " + warning);
     if (signal == SIGTERM || signal == SIGINT) return signal;
     keys.Reload();
     if (tls != nullptr) tls->Reload();
-    for (const std::string& warning : server.TakeWarnings()) Log("warning: " + warning);
   }
   return 0;
 }

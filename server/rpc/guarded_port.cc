@@ -2,12 +2,14 @@
 
 #include <malloc.h>
 
+#include <algorithm>
 #include <limits>
 #include <optional>
 #include <utility>
 
 #include "absl/strings/str_cat.h"
 #include "server/io/engine.h"
+#include "server/rpc/heap.h"
 
 namespace saltmill {
 namespace {
@@ -27,6 +29,8 @@ struct Allowance {
 
 // Admitted calls take up to 25 MiB, and a connection 11 KiB, or 145 KiB with TLS.
 constexpr Allowance kHeap = {30 * kMiB, 12 * kKiB, 152 * kKiB};
+// Holes too small to give back count as in use, beyond this much.
+constexpr size_t kHoleBytes = 4 * kMiB;
 // gRPC's own count of the same things is lower.
 constexpr Allowance kQuota = {26 * kMiB, 10 * kKiB, 48 * kKiB};
 constexpr size_t kLeastQuota = kMiB;
@@ -35,11 +39,7 @@ constexpr size_t kNoQuota = std::numeric_limits<size_t>::max() / 4;
 // With compressed headers, a byte can open a kilobyte's worth of calls.
 constexpr size_t kBytesBetweenChecks = kKiB;
 constexpr auto kTimeBetweenChecks = std::chrono::milliseconds(10);
-
-size_t HeapBytes() {
-  const struct mallinfo2 heap = mallinfo2();
-  return heap.uordblks + heap.hblkhd;
-}
+constexpr auto kTimeBetweenChecksWhileReading = std::chrono::milliseconds(100);
 
 }  // namespace
 
@@ -59,14 +59,12 @@ bool GuardedPort::MayRead() {
   if (!ProcessHasGrown() || HeapBytes() <= MostHeapBytes()) return true;
   State open = State::kOpen;
   if (state_.compare_exchange_strong(open, State::kReclaiming)) {
-    Warn("requests being received filled their memory, so some calls and connections were dropped");
     Reclaim(kQuota.For(connections_, kind()), HeapBytes());
   }
   return false;
 }
 
-// Measuring the heap walks its free lists, for up to a millisecond. That can wait while the heap
-// only reuses pages that it has.
+// Measuring the heap is slow, and can wait while the heap only reuses pages that it has.
 bool GuardedPort::ProcessHasGrown() {
   const std::optional<size_t> resident = resident_memory_.Bytes();
   if (!resident) return true;
@@ -76,18 +74,28 @@ bool GuardedPort::ProcessHasGrown() {
   return grown;
 }
 
+size_t GuardedPort::HeapBytes() const {
+  const HeapSize heap = HeapSize::Measure();
+  if (heap.resident <= MostHeapBytes() + kHoleBytes) return heap.in_use;
+  malloc_trim(0);
+  return std::max(heap.in_use + kHoleBytes, HeapSize::Measure().resident) - kHoleBytes;
+}
+
 size_t GuardedPort::MostHeapBytes() const { return kHeap.For(connections_, kind()); }
 
 // gRPC drops calls until its own count is within the quota. That count is too low for some kinds
 // of call, so the quota falls whenever the heap has stopped falling.
 void GuardedPort::Reclaim(size_t quota, size_t heap_before) {
+  Warn("requests being received filled their memory, so some calls and connections were dropped");
   if (quota < kLeastQuota) {
     // The memory is not gRPC's to free, and to wait for it would stop the service for good.
     quota = kQuota.For(connections_, kind());
     state_ = State::kQuotaOnly;
   }
   quota_.Resize(quota);
-  NearestLoop().PostAt(Loop::Clock::now() + kTimeBetweenChecks,
+  const auto wait =
+      state_ == State::kReclaiming ? kTimeBetweenChecks : kTimeBetweenChecksWhileReading;
+  NearestLoop().PostAt(Loop::Clock::now() + wait,
                        [this, quota, heap_before, alive = shared_from_this()] {
                          const size_t heap = HeapBytes();
                          if (heap <= MostHeapBytes()) return Open();

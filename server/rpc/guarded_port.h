@@ -38,6 +38,7 @@ class GuardedPort final : public Port {
   enum class State { kOpen, kReclaiming, kQuotaOnly };
 
   bool ProcessHasGrown();
+  size_t HeapBytes() const;
   size_t MostHeapBytes() const;
   void Reclaim(size_t quota, size_t heap_before);
   void Open();

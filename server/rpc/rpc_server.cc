@@ -1,7 +1,6 @@
 #include "server/rpc/rpc_server.h"
 
 #include <grpc/grpc.h>
-#include <grpcpp/ext/proto_server_reflection_plugin.h>
 #include <grpcpp/generic/callback_generic_service.h>
 #include <grpcpp/health_check_service_interface.h>
 #include <grpcpp/resource_quota.h>
@@ -14,6 +13,7 @@
 #include "absl/strings/str_cat.h"
 #include "server/errors/errors.h"
 #include "server/rpc/guarded_port.h"
+#include "server/rpc/reflection.h"
 #include "server/rpc/service.h"
 
 namespace saltmill {
@@ -37,14 +37,6 @@ constexpr size_t kHealthBufferBytes = 4 << 20;
 // For a probe that should restart a dead process but not a draining one.
 constexpr char kLivenessService[] = "liveness";
 
-// Keeps reflection, which every builder gets as a plug-in, off the health port.
-class WithoutPlugins : public grpc::ServerBuilderOption {
-  void UpdateArguments(grpc::ChannelArguments* /*arguments*/) override {}
-  void UpdatePlugins(std::vector<std::unique_ptr<grpc::ServerBuilderPlugin>>* plugins) override {
-    plugins->clear();
-  }
-};
-
 class OnPort : public grpc::ServerBuilderOption {
  public:
   explicit OnPort(Port& port) : port_(port) {}
@@ -59,13 +51,13 @@ class OnPort : public grpc::ServerBuilderOption {
   Port& port_;
 };
 
-void SetLimits(grpc::ServerBuilder& builder, const PortLimits& limits, grpc::ResourceQuota& quota) {
+void SetLimits(grpc::ServerBuilder& builder, const PortLimits& limits,
+               const grpc::ResourceQuota& quota) {
   builder.SetMaxReceiveMessageSize(limits.message_bytes);
   builder.AddChannelArgument(GRPC_ARG_MAX_CONCURRENT_STREAMS, limits.streams);
   builder.AddChannelArgument(GRPC_ARG_MAX_ALLOWED_INCOMING_CONNECTIONS, limits.connections);
   builder.AddChannelArgument(GRPC_ARG_SERVER_HANDSHAKE_TIMEOUT_MS, 10'000);
-  // Only reflection uses these threads, one for each open stream.
-  builder.SetResourceQuota(quota.SetMaxThreads(16));
+  builder.SetResourceQuota(quota);
   // A small compressed message can unpack to any size.
   builder.SetCompressionAlgorithmSupportStatus(GRPC_COMPRESS_DEFLATE, false);
   builder.SetCompressionAlgorithmSupportStatus(GRPC_COMPRESS_GZIP, false);
@@ -94,7 +86,6 @@ absl::StatusOr<std::unique_ptr<grpc::Server>> Listen(
 absl::StatusOr<std::unique_ptr<RpcServer>> RpcServer::Start(RpcOptions options, Tls* tls,
                                                             const Backend& backend) {
   grpc::EnableDefaultHealthCheckService(true);
-  grpc::reflection::InitProtoReflectionServerBuilderPlugin();
   std::unique_ptr<RpcServer> self(new RpcServer(std::move(options), backend));
 
   grpc::ServerBuilder builder;
@@ -108,6 +99,8 @@ absl::StatusOr<std::unique_ptr<RpcServer>> RpcServer::Start(RpcOptions options, 
     builder.AddChannelArgument(GRPC_ARG_MAX_CONNECTION_AGE_GRACE_MS, 120'000);
   }
   builder.RegisterService(self->service_.get());
+  static Reflection reflection;
+  builder.RegisterCallbackGenericService(&reflection);
   SALTMILL_ASSIGN_OR_RETURN(self->server_,
                             Listen(builder, self->options_.address,
                                    tls ? tls->Credentials() : grpc::InsecureServerCredentials()));
@@ -119,7 +112,6 @@ absl::StatusOr<std::unique_ptr<RpcServer>> RpcServer::Start(RpcOptions options, 
     health_builder.SetOption(std::make_unique<OnPort>(*health_port));
     SetLimits(health_builder, kHealthLimits, grpc::ResourceQuota().Resize(kHealthBufferBytes));
     health_builder.AddChannelArgument(GRPC_ARG_MAX_CONNECTION_IDLE_MS, 10'000);
-    health_builder.SetOption(std::make_unique<WithoutPlugins>());
     health_builder.RegisterCallbackGenericService(&everything_else_unimplemented);
     SALTMILL_ASSIGN_OR_RETURN(
         self->health_server_,

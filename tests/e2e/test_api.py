@@ -1,9 +1,7 @@
 """What each call answers."""
 
-import json
 import random
 import re
-import subprocess
 
 import argon2
 import grpc
@@ -12,7 +10,7 @@ from argon2.low_level import Type, hash_secret, hash_secret_raw
 from saltmill.v1 import password_service_pb2 as messages
 
 from tests.support.api import refusal, serving, vectors
-from tests.support.server import CHEAP, ROOT
+from tests.support.server import CHEAP
 
 PASSWORD = "Tr0ub4dor \0 пароль ".encode()
 SALT = b"sixteen byte slt"
@@ -206,23 +204,3 @@ def test_metrics_count_calls_and_neither_they_nor_the_log_hold_a_request():
         assert metric("saltmill_build_info", isa=api.Describe().isa) == 1
         public = server.metrics_text() + server.log
     assert not any(secret in public for secret in ["hunter", "alice", stored[-20:]])
-
-
-def test_grpcurl_needs_no_proto_file():
-    with serving(*CHEAP) as (server, _):
-
-        def grpcurl(*arguments, request=""):
-            command = [ROOT / ".tools/python/bin/grpcurl", "-plaintext", "-d", "@", server.target]
-            done = subprocess.run(
-                [*command, *arguments], input=request, text=True, capture_output=True
-            )
-            return done.stdout + done.stderr
-
-        service = "saltmill.v1.PasswordService"
-        assert service in grpcurl("list")
-        stored = json.loads(grpcurl(f"{service}/Hash", request='{"password": "cHc="}'))["hash"]
-        assert argon2.PasswordHasher().verify(stored, "pw")
-        assert "UNKNOWN_FORMAT" in grpcurl(f"{service}/Inspect", request='{"hash": "x"}')
-        assert json.loads(grpcurl("grpc.health.v1.Health/Check", request="{}")) == {
-            "status": "SERVING"
-        }

@@ -1,7 +1,7 @@
 """The memory that connections and calls take beyond the budget, on the real binary."""
 
 import contextlib
-import time
+import socket
 
 import grpc
 import pytest
@@ -10,11 +10,14 @@ from saltmill.v1 import password_service_pb2 as messages
 from tests.support.api import Api, eventually, measures_memory, occupy, outcomes, serving
 from tests.support.certificates import Authority
 from tests.support.http2 import (
-    GREETING,
+    DATA,
+    RST_STREAM,
     connect,
+    connect_and_wait,
+    deliver,
     dial,
     encrypt,
-    ping,
+    frame,
     tls_context,
     unfinished_calls,
 )
@@ -65,7 +68,7 @@ def test_calls_with_large_headers_are_refused_before_they_fill_the_heap():
         counts = outcomes(calls)
         assert set(counts) == {"OK", "OVERLOADED"}
         assert 700 < counts["OK"] < 1024
-        assert "filled their memory" not in server.log
+    assert "filled their memory" not in server.log
 
 
 def test_bursts_that_are_over_hold_no_memory_against_later_calls():
@@ -108,22 +111,20 @@ def test_memory_that_one_loop_has_freed_serves_the_next():
     with Server(*CHEAP, "--memory-budget", "2MiB", "--workers", 8 * loops) as server:
         with contextlib.ExitStack() as stack:
             # The loops take connections in turn.
-            clients = [stack.enter_context(connect(server)) for _ in range(31 * loops)]
+            clients = [stack.enter_context(connect_and_wait(server)) for _ in range(31 * loops)]
             peaks = []
             for loop in range(loops):
-                *senders, last = clients[loop::loops]
-                for client in senders:
-                    client.sendall(unfinished_calls(20, 16_000))
-                    ping(client)
-                last.sendall(unfinished_calls(20, 16_000))  # Keeps the heap from shrinking.
-                ping(last)
+                for client in clients[loop::loops]:
+                    deliver(client, unfinished_calls(20, 16_000))
                 peaks.append(server.peak_mib())
-                for client in senders:
-                    client.close()
-                ping(last)
-                time.sleep(0.2)
+                *others, last = clients[loop::loops]
+                for client in others:  # The last one's calls keep the heap from shrinking.
+                    client.shutdown(socket.SHUT_WR)
+                    while client.recv(1 << 16):
+                        pass
+                deliver(last, b"")
         assert peaks[-1] < peaks[0] + 10
-        assert "filled their memory" not in server.log
+    assert "filled their memory" not in server.log
 
 
 @measures_memory
@@ -138,7 +139,7 @@ def test_tls_records_that_end_together_fit_the_allowance(tmp_path):
             last_bytes = {}
             for _ in range(500):
                 client = stack.enter_context(dial(server))
-                record = encrypt(client, tls, GREETING + unfinished_calls(1000, 0))
+                record = encrypt(client, tls, unfinished_calls(1000, 0))
                 client.sendall(record[:-1])
                 last_bytes[client] = record[-1:]
             for client, last in last_bytes.items():
@@ -147,3 +148,24 @@ def test_tls_records_that_end_together_fit_the_allowance(tmp_path):
             server.wait_for_log("filled their memory")
         assert_serves_again(server, authority.cert)
         assert server.peak_mib() < 2 + 144
+
+
+@measures_memory
+def test_holes_in_the_heap_count_against_the_allowance():
+    with Server(*CHEAP, "--memory-budget", "2MiB") as server:
+        with contextlib.ExitStack() as stack:
+            clients = [stack.enter_context(connect_and_wait(server)) for _ in range(500)]
+            # Calls that stay get small pieces, between the large ones of calls that are cancelled.
+            cancelled, kept = range(1, 251, 2), range(251, 291, 2)
+            deliver(clients[0], unfinished_calls(145, 1))
+            for piece in range(5300):
+                deliver(clients[0], frame(DATA, bytes(4070), stream=cancelled[piece % 125]))
+                deliver(clients[0], frame(DATA, bytes(400), stream=kept[piece % 20]))
+            deliver(clients[0], b"".join(frame(RST_STREAM, bytes(4), stream=s) for s in cancelled))
+            fits_no_hole = b"\x00\x01a\x7f\xf9\x54" + b"x" * 11_000  # A header, in HPACK.
+            for client in clients[1:9]:
+                with contextlib.suppress(OSError):
+                    client.sendall(unfinished_calls(1000, 0, fits_no_hole))
+            server.wait_for_log("filled their memory")
+        assert_serves_again(server, None)
+        assert server.peak_mib() < 2 + 64

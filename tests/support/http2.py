@@ -4,7 +4,7 @@ import socket
 import ssl
 import struct
 
-DATA, HEADERS, SETTINGS, PING = 0, 1, 4, 6
+DATA, HEADERS, RST_STREAM, SETTINGS = 0, 1, 3, 4
 ACKNOWLEDGE, END_OF_HEADERS = 1, 4
 HASH_HEADERS = {
     b":method": b"POST",
@@ -24,7 +24,7 @@ PREFACE = b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n" + frame(SETTINGS)
 GREETING = PREFACE + frame(SETTINGS, flags=ACKNOWLEDGE)
 
 
-def unfinished_call(number, size):
+def unfinished_call(number, size, more_headers=b""):
     """The headers of a connection's call, and the first `size` bytes of a longer request."""
     if number == 0:  # Enters them in HPACK's table, so that later calls take 15 bytes.
         headers = b"".join(b"@%c%b%c%b" % (len(k), k, len(v), v) for k, v in HASH_HEADERS.items())
@@ -32,11 +32,11 @@ def unfinished_call(number, size):
         headers = bytes(0x80 | 62 + age for age in reversed(range(len(HASH_HEADERS))))
     stream = 2 * number + 1
     start = frame(DATA, struct.pack(">BI", 0, 200_000) + bytes(size), stream=stream)
-    return frame(HEADERS, headers, END_OF_HEADERS, stream) + (start if size else b"")
+    return frame(HEADERS, headers + more_headers, END_OF_HEADERS, stream) + (start if size else b"")
 
 
-def unfinished_calls(count, size):
-    return b"".join(unfinished_call(number, size) for number in range(count))
+def unfinished_calls(count, size, more_headers=b""):
+    return b"".join(unfinished_call(number, size, more_headers) for number in range(count))
 
 
 def dial(server):
@@ -57,18 +57,34 @@ def connect(server, tls=None):
     return client
 
 
-def ping(client):
-    """Returns once the server has read all that was sent."""
-    client.sendall(frame(PING, b"saltmill"))
+def connect_and_wait(server):
+    """A connection on which the server owes no acknowledgement, as `deliver` needs."""
+    client = connect(server)
+    client.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    await_acknowledgement(client)
+    return client
+
+
+def deliver(client, frames):
+    """Returns once the server has read them. A PING in place of SETTINGS would count as abuse."""
+    client.sendall(frames + frame(SETTINGS))
+    await_acknowledgement(client)
+
+
+def await_acknowledgement(client):
     received = b""
-    while frame(PING, b"saltmill", ACKNOWLEDGE) not in received:
-        more = client.recv(1 << 16)
-        assert more, "the server closed the connection"
-        received += more
+    while frame(SETTINGS, flags=ACKNOWLEDGE) not in received:
+        received += receive(client)
+
+
+def receive(client):
+    more = client.recv(1 << 16)
+    assert more, "the server closed the connection"
+    return more
 
 
 def encrypt(client, tls, plaintext):
-    """Shakes hands on `client`, and returns the bytes that would send `plaintext`."""
+    """Shakes hands and greets on `client`, and returns the bytes that would send `plaintext`."""
     incoming, outgoing = ssl.MemoryBIO(), ssl.MemoryBIO()
     session = tls.wrap_bio(incoming, outgoing, server_hostname="localhost")
     while True:
@@ -77,9 +93,8 @@ def encrypt(client, tls, plaintext):
             break
         except ssl.SSLWantReadError:
             client.sendall(outgoing.read())
-            more = client.recv(1 << 16)
-            assert more, "the server closed the connection"
-            incoming.write(more)
+            incoming.write(receive(client))
+    session.write(GREETING)
     client.sendall(outgoing.read())
     session.write(plaintext)
     return outgoing.read()

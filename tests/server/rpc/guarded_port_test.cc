@@ -1,6 +1,7 @@
 #include "server/rpc/guarded_port.h"
 
 #include <gmock/gmock.h>
+#include <malloc.h>
 
 #include <thread>
 
@@ -21,6 +22,7 @@ class GuardedPortTest : public testing::Test {
 #ifdef __SANITIZE_ADDRESS__
     GTEST_SKIP() << "ASan replaces the heap that the guard measures";
 #endif
+    malloc_trim(0);  // Of the pages that earlier tests left.
   }
 
   void FillHeap() { ballast_.assign(10'000, std::string(4096, 'x')); }
