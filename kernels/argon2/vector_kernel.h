@@ -29,9 +29,9 @@ class VectorKernel {
   }
 
  private:
-  // Into the second cache, which on Intel's processors can await more lines than the first.
+  // Into the first cache: stopping at the second costs Ice Lake about 4%.
   SALTMILL_INLINE static void Prefetch(const Block& block, int line) {
-    __builtin_prefetch(&block.words[line * kCacheLineWords], /*write=*/0, /*locality=*/2);
+    __builtin_prefetch(&block.words[line * kCacheLineWords], /*write=*/0, /*locality=*/3);
   }
 
   [[gnu::noinline]] static void Scramble(Block& block) {
