@@ -65,7 +65,7 @@ def log_in(request):
 @pytest.fixture(scope="module")
 def shedding():
     """Settings under which a real server sheds every Hash: none could meet the deadline."""
-    with Server("--profile", "default=argon2id:m=65536,t=20,p=1", "--workers", 1) as server:
+    with Server("--profile", "default=argon2id:m=65536,t=40,p=1", "--workers", 1) as server:
         yield {"SALTMILL": {"TARGET": server.target, "TIMEOUT": 0.05}}
 
 

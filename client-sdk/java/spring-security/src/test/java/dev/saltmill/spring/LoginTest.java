@@ -51,7 +51,7 @@ class LoginTest {
 
   @BeforeAll
   static void start() throws Exception {
-    server = new Server("--profile", "slow=argon2id:m=65536,t=20,p=1");
+    server = new Server("--profile", "slow=argon2id:m=65536,t=80,p=1");
   }
 
   @AfterAll
