@@ -89,6 +89,11 @@ void Loop::PostAndHelp(Task task) {
   if (!TryTurnAsGuest(post)) post();
 }
 
+std::optional<Loop::Clock::time_point> Loop::DozingSince() const {
+  if (dozing_ && Clock::now() < doze_end_) return doze_start_;
+  return std::nullopt;
+}
+
 void Loop::PutOff(Task task) {
   if (current_loop != this || !dozing_) return Post(std::move(task));
   if (put_off_.empty()) {
@@ -159,7 +164,8 @@ void Loop::Run() {
   current_loop = this;
   std::unique_lock turn(turn_);
   while (RunTasks()) {
-    if (!AttendToOneSocket()) Sleep(turn);
+    const bool reading = !DozingSince();
+    if (!reading || !AttendToOneSocket()) Sleep(turn, /*sockets_are_read=*/reading);
   }
 }
 
@@ -189,12 +195,17 @@ bool Loop::RunTasks() {
   return !stopping_;
 }
 
-void Loop::Sleep(std::unique_lock<std::mutex>& turn) {
+void Loop::Sleep(std::unique_lock<std::mutex>& turn, bool sockets_are_read) {
   std::unique_lock lock(mutex_);
   if (!tasks_.empty() || stopping_) return;
-  dozing_ = Clock::now() < doze_until_;
+  const Clock::time_point now = Clock::now();
+  if (sockets_are_read) {
+    doze_start_ = now;
+    doze_end_ = std::exchange(next_doze_end_, {});
+  }
+  dozing_ = now < doze_end_;
   UpdateHeeding();
-  Clock::time_point until = dozing_ ? doze_until_ : Clock::time_point::max();
+  Clock::time_point until = dozing_ ? doze_end_ : Clock::time_point::max();
   if (!timers_.empty()) until = std::min(until, timers_.begin()->first.first);
   wakes_at_ = until;
   asleep_ = true;

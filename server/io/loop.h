@@ -5,6 +5,7 @@
 #include <map>
 #include <memory>
 #include <mutex>
+#include <optional>
 #include <thread>
 #include <utility>
 #include <vector>
@@ -73,9 +74,12 @@ class Loop {
   // Ends the current StandIn, or else the next. Any thread may call it, holding any lock.
   void RecallStandIn();
 
-  // For this long, sockets do not wake the loop, so that what arrives is taken in one batch. It
-  // still attends to them whenever it is awake. Only for code on the loop.
-  void Doze(Clock::duration time) { doze_until_ = Clock::now() + time; }
+  // The rest is only for code on the loop.
+  // Once it has nothing left to do, the loop leaves its sockets until `end`, so that what arrives
+  // is taken in one batch. Tasks and timers still run.
+  void DozeUntil(Clock::time_point end) { next_doze_end_ = end; }
+  std::optional<Clock::time_point> DozingSince() const;
+  void MoveEndOfDoze(Clock::time_point end) { doze_end_ = end; }
   // Like Post, but a dozing loop may keep a few of its own tasks until another thread wakes it, or
   // for kLongestPutOff, so that they run together on warm caches.
   void PutOff(Task task);
@@ -89,7 +93,7 @@ class Loop {
   bool TryTurnAsGuest(absl::FunctionRef<void()> first);
   void SetStoodIn(bool stood_in);
   void UpdateHeeding();
-  void Sleep(std::unique_lock<std::mutex>& turn);
+  void Sleep(std::unique_lock<std::mutex>& turn, bool sockets_are_read);
   void Wake(std::unique_lock<std::mutex> lock);
 
   const Descriptor epoll_;
@@ -97,7 +101,9 @@ class Loop {
   Waiter stand_in_waiter_;
 
   std::mutex turn_;  // Held by the thread that is being the loop.
-  Clock::time_point doze_until_;
+  Clock::time_point doze_start_;
+  Clock::time_point doze_end_;
+  Clock::time_point next_doze_end_;
   Clock::time_point wakes_at_;
   std::vector<Task> running_;
   std::vector<Task> put_off_;

@@ -306,13 +306,13 @@ bool Admission::logins_are_waiting() const {
                              [](const Level& level) { return !level.ordinary.jobs.empty(); });
 }
 
-Duration Admission::backlog() const {
+Backlog Admission::backlog() const {
+  if (idle_workers() > 0) return {};
   Duration work{};
-  if (idle_workers() > 0) return work;
   for (const Level& level : levels_ | std::views::take(static_cast<int>(Priority::kBackground))) {
     for (const Waiting& job : level.ordinary.jobs) work += job.demand.expected;
   }
-  return work / workers_;
+  return {.work = work / workers_, .oldest_start = running_.front().started};
 }
 
 }  // namespace saltmill

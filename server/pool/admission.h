@@ -60,8 +60,7 @@ class Admission {
   size_t queue_depth() const;
   // Whether a queued job of ordinary cost, above the background, wants the next free worker.
   bool logins_are_waiting() const;
-  // How long such jobs will keep every worker busy. Zero while a worker is idle.
-  Duration backlog() const;
+  Backlog backlog() const;
 
  private:
   struct Waiting {
@@ -120,7 +119,7 @@ class Admission {
   Layout layout_;
   QueueLimits limits_;
   std::array<Level, kPriorityNames.size()> levels_;
-  std::vector<Running> running_;
+  std::vector<Running> running_;  // Oldest first.
   Time dear_turn_from_;
   Time crowding_turn_from_;
   Time last_login_;

@@ -35,4 +35,12 @@ enum class Refusal {
   kCancelled,
 };
 
+// Both are zero while a worker is idle.
+struct Backlog {
+  // How long the logins that wait will keep every worker busy.
+  Duration work{};
+  // Of the running jobs.
+  Time oldest_start;
+};
+
 }  // namespace saltmill

@@ -131,7 +131,7 @@ bool Pool::HasIdleWorker() {
   return admission_.idle_workers() > 0;
 }
 
-Duration Pool::Backlog() {
+Backlog Pool::CurrentBacklog() {
   const Lock lock(mutex_);
   return admission_.backlog();
 }

@@ -66,8 +66,7 @@ class Pool {
   // Whether optional work would now keep a login waiting.
   bool IsBusy();
   bool HasIdleWorker();
-  // How long the logins that wait will keep every worker busy.
-  Duration Backlog();
+  Backlog CurrentBacklog();
   const PoolOptions& options() const { return options_; }
   const Arena& arena() const { return *arena_; }
 

@@ -8,6 +8,7 @@
 #include "kernels/common/secret.h"
 #include "server/errors/errors.h"
 #include "server/rpc/demand_of.h"
+#include "server/rpc/doze.h"
 #include "server/rpc/status.h"
 
 namespace saltmill {
@@ -41,11 +42,6 @@ size_t FootprintOf(const grpc::CallbackServerContext& context, size_t request_by
   return bytes;
 }
 
-// While every worker has a backlog, a new call would only wait, so the loop may take calls in
-// batches: that costs the workers far less than an interruption for each. The share is within the
-// margin that Admission leaves before a deadline, and the limit lets a cancellation act in 20 ms.
-constexpr int kBacklogToDoze = 16;
-constexpr Duration kLongestDoze = std::chrono::milliseconds(15);
 // With this much time left, a caller can wait for its refusal to leave with the next answer.
 constexpr Duration kPatientCaller = 10 * Loop::kLongestPutOff;
 
@@ -103,7 +99,7 @@ void Call::Run(const std::optional<Needs>& needs, Priority priority, Work work) 
           },
       .done = [this, demand](std::optional<Refusal> refusal) { ReturnToLoop(refusal, demand); },
   });
-  loop_.Doze(std::min(environment_.pool.Backlog() / kBacklogToDoze, kLongestDoze));
+  loop_.DozeUntil(DozeEnd(Clock::now(), environment_.pool.CurrentBacklog()));
 }
 
 void Call::ReturnToLoop(std::optional<Refusal> refusal, const Demand& demand) {
@@ -122,6 +118,9 @@ void Call::OnJobEnded(std::optional<Refusal> refusal, const Demand& demand) {
     const int pushback = PushbackMilliseconds(*refusal, demand.priority, deadline_ - Clock::now());
     context_.AddTrailingMetadata("grpc-retry-pushback-ms", std::to_string(pushback));
     return End(StatusOf(*refusal, demand));
+  }
+  if (const std::optional<Time> since = loop_.DozingSince()) {
+    loop_.MoveEndOfDoze(DozeEnd(*since, environment_.pool.CurrentBacklog()));
   }
   const Time release = began_ + hold_;
   if (release <= Clock::now() || context_.IsCancelled()) return End(outcome_);

@@ -59,6 +59,18 @@ class LoopTest : public testing::Test {
 
   bool Finished() { return finished_.try_acquire_for(60s); }
 
+  // Returns once the doze has begun.
+  void DozeFor(Loop::Clock::duration time) {
+    loop_->Post([this, time] { loop_->DozeUntil(Loop::Clock::now() + time); });
+    bool dozing = false;
+    for (int attempt = 0; !dozing; ++attempt) {
+      ASSERT_LT(attempt, 60'000);
+      std::this_thread::sleep_for(1ms);
+      loop_->Post([&] { dozing = loop_->DozingSince().has_value(), finished_.release(); });
+      ASSERT_TRUE(Finished());
+    }
+  }
+
   // Runs `task` on this thread, once the loop is asleep.
   void RunAsHelper(const std::function<void()>& task) {
     const std::thread::id helper = std::this_thread::get_id();
@@ -141,22 +153,31 @@ TEST_F(LoopTest, AnEndlessChainOfTasksDoesNotShutSocketsOut) {
   loop_.reset();
 }
 
-TEST_F(LoopTest, ADozingLoopHearsSocketsOnlyOnceSomethingElseWakesIt) {
+TEST_F(LoopTest, ADozingLoopRunsTasksAndTimersButLeavesItsSockets) {
   Doorbell& doorbell = AddDoorbell();
-  loop_->Post([&] { loop_->Doze(1h); });
-  // A press that comes before the loop is asleep is heard.
-  for (int attempt = 0; doorbell.Press(), doorbell.HeardWithin(50ms); ++attempt) {
-    ASSERT_LT(attempt, 1000);
-    std::this_thread::sleep_for(1ms);
-  }
-  loop_->Post([&] { loop_->Doze(20ms); });
-  EXPECT_TRUE(doorbell.HeardWithin(60s));
+  DozeFor(1h);
   doorbell.Press();
-  EXPECT_TRUE(doorbell.HeardWithin(60s));
+  loop_->Post([&] { finished_.release(); });
+  loop_->PostAt(Loop::Clock::now() + 5ms, [&] { finished_.release(); });
+  EXPECT_TRUE(Finished() && Finished());
+  EXPECT_FALSE(doorbell.HeardWithin(50ms));
+}
+
+TEST_F(LoopTest, ADozeEndsWhereItWasLastMovedToAndDoesNotComeBack) {
+  Doorbell& doorbell = AddDoorbell();
+  for (const Loop::Clock::duration left : {20ms, -20ms}) {
+    DozeFor(1h);
+    doorbell.Press();
+    loop_->Post([&] { loop_->MoveEndOfDoze(Loop::Clock::now() + left); });
+    EXPECT_TRUE(doorbell.HeardWithin(60s));
+    std::this_thread::sleep_for(10ms);
+    doorbell.Press();
+    EXPECT_TRUE(doorbell.HeardWithin(60s));
+  }
 }
 
 TEST_F(LoopTest, ADozingLoopPutsOffAFewTasksForAWhile) {
-  loop_->Post([&] { loop_->Doze(1h); });
+  DozeFor(1h);
   int ran = 0;
   // Puts off `count` tasks, and says how many run before a task that is posted after them.
   const auto run_at_once = [&](int count) {
@@ -169,11 +190,7 @@ TEST_F(LoopTest, ADozingLoopPutsOffAFewTasksForAWhile) {
     for (int i = 0; i <= count; ++i) EXPECT_TRUE(Finished());
     return at_once;
   };
-  // Nothing is put off until the loop has been asleep.
-  for (int attempt = 0; run_at_once(3) != 0; ++attempt) {
-    ASSERT_LT(attempt, 1000);
-    std::this_thread::sleep_for(1ms);
-  }
+  EXPECT_EQ(run_at_once(3), 0);
   EXPECT_EQ(run_at_once(70), 64);
 }
 

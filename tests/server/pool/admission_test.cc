@@ -72,15 +72,29 @@ TEST(AdmissionTest, TheBacklogIsTheLoginsThatWaitForBusyWorkers) {
   for (int i = 0; i < 2; ++i) node.Offer();
   node.Offer(kDear);
   node.Offer(At(Priority::kBackground));
-  EXPECT_EQ(node.admission.backlog(), 0ms);
+  EXPECT_EQ(node.admission.backlog().work, 0ms);
   for (const Priority priority : {Priority::kHigh, Priority::kNormal, Priority::kLow}) {
     node.Offer(At(priority));
   }
-  EXPECT_EQ(node.admission.backlog(), 75ms);
+  EXPECT_EQ(node.admission.backlog().work, 75ms);
 
   Node short_of_memory(2, 64 * kMiB);
   for (int i = 0; i < 5; ++i) short_of_memory.Offer();
-  EXPECT_EQ(short_of_memory.admission.backlog(), 0ms);
+  EXPECT_EQ(short_of_memory.admission.backlog().work, 0ms);
+}
+
+TEST(AdmissionTest, TheBacklogSaysWhenTheOldestRunningJobBegan) {
+  Node node(2);
+  const Time start = node.now;
+  for (int i = 0; i < 4; ++i) {
+    node.Offer();
+    node.Wait(1ms);
+  }
+  EXPECT_EQ(node.admission.backlog().oldest_start, start);
+  node.Finish(1);
+  EXPECT_EQ(node.admission.backlog().oldest_start, start + 1ms);
+  node.Finish(2);
+  EXPECT_EQ(node.admission.backlog().oldest_start, start + 4ms);
 }
 
 TEST(AdmissionTest, AJobNeedsAWorkerAndItsBytesTogether) {
