@@ -4,7 +4,7 @@
 overload: build
 	$(call cmake_build,release,baseline_server)
 	@tools/install python
-	$(PYTHON) -m loadtest.scenarios.overload $(ARGS)
+	PYTHONPATH=client-sdk/python/src $(PYTHON) -m loadtest.scenarios.overload $(ARGS)
 
 soak: build
 	@tools/install python

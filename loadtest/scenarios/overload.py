@@ -8,6 +8,7 @@ from functools import partial
 
 from . import plot
 from .bursts import LOGINS, burst
+from .cancellation import cancellation
 from .comparison import compare
 from .harness import ROOT, Report, Verdicts, run_load, saltmilld
 from .memory import mixed_sizes
@@ -54,6 +55,7 @@ def scenarios(bursts: int) -> dict[str, Callable[[Verdicts], Report]]:
         "burst3": partial(burst, 3, bursts),
         "burst10": partial(burst, 10, bursts),
         "flood": flood,
+        "cancel": cancellation,
         "sizes": mixed_sizes,
         "baseline": compare,
     }
