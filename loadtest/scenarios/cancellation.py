@@ -7,8 +7,7 @@ from statistics import median
 
 from saltmill import AsyncClient, Priority
 
-from .bursts import APART
-from .harness import Report, Server, Verdicts, saltmilld
+from .harness import CPUS, Report, Server, Verdicts, saltmilld
 
 # About 64 MiB and a second or more each.
 SCHEMES = [
@@ -21,7 +20,7 @@ SCHEMES = [
 ]
 TRIVIAL = "argon2id:m=8,t=1,p=1"
 TRIES = 12
-# Enough for the server to read its sockets as seldom as it ever does.
+# Enough for the server to leave a cancellation unread for as long as it ever does.
 BACKLOG = 20
 
 
@@ -48,7 +47,7 @@ async def milliseconds_to_free(
     await asyncio.sleep(rng.uniform(0.04, 0.2))
     # The worst moment to cancel is just after the server has read a call.
     waiting = derive(TRIVIAL, Priority.HIGH)
-    await asyncio.sleep(0.002)
+    await asyncio.sleep(0.001)
     if any(call.done() for call in [running, waiting, *logins]):
         raise SystemExit(f"{scheme} did not keep the other calls waiting")
     start = time.monotonic()
@@ -75,7 +74,8 @@ async def measure(server: Server, backlog: int) -> dict[str, list[float]]:
 def cancellation(verdicts: Verdicts) -> Report:
     print("From a cancellation to the next call's answer, on one worker")
     report = {}
-    with saltmilld("--workers=1", "--max-job-seconds=60", cpus=APART) as server:
+    # On one CPU, the thread that reads a cancellation must first displace the worker.
+    with saltmilld("--workers=1", "--max-job-seconds=60", cpus=CPUS[:1]) as server:
         for name, backlog in [("alone", 0), ("with a backlog", BACKLOG)]:
             report[name] = asyncio.run(measure(server, backlog))
             medians = [median(times) for times in report[name].values()]
