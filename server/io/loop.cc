@@ -94,6 +94,11 @@ std::optional<Loop::Clock::time_point> Loop::DozingSince() const {
   return std::nullopt;
 }
 
+Loop::Clock::duration Loop::LastDoze() const {
+  if (current_loop != this || !dozing_) return {};
+  return std::max(doze_start_, std::min(Clock::now(), doze_end_)) - doze_start_;
+}
+
 void Loop::PutOff(Task task) {
   if (current_loop != this || !dozing_) return Post(std::move(task));
   if (put_off_.empty()) {
@@ -139,7 +144,8 @@ bool Loop::TryTurnAsGuest(absl::FunctionRef<void()> first) {
   lock.lock();
   asleep_ = true;
   const bool sooner_timer = !timers_.empty() && timers_.begin()->first.first < wakes_at_;
-  if (!tasks_.empty() || sooner_timer) Wake(std::move(lock));
+  const bool shorter_doze = dozing_ && doze_end_ < wakes_at_;
+  if (!tasks_.empty() || sooner_timer || shorter_doze) Wake(std::move(lock));
   return true;
 }
 

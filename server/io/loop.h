@@ -79,6 +79,8 @@ class Loop {
   // is taken in one batch. Tasks and timers still run.
   void DozeUntil(Clock::time_point end) { next_doze_end_ = end; }
   std::optional<Clock::time_point> DozingSince() const;
+  // How long what the loop is reading now may have waited because of a doze.
+  Clock::duration LastDoze() const;
   void MoveEndOfDoze(Clock::time_point end) { doze_end_ = end; }
   // Like Post, but a dozing loop may keep a few of its own tasks until another thread wakes it, or
   // for kLongestPutOff, so that they run together on warm caches.

@@ -27,7 +27,7 @@ constexpr int kCrowdingRest = 4;
 Time LatestStart(const Demand& demand, Time deadline, Time now) {
   if (deadline == Time::max()) return deadline;
   const Duration transit = std::min<Duration>((deadline - now) / 10, milliseconds(100));
-  return std::max(now, deadline - transit - demand.expected * 5 / 4);
+  return std::max(now, deadline - demand.unread - transit - demand.expected * 5 / 4);
 }
 
 // When each of a number of workers will next be free.

@@ -22,6 +22,7 @@ struct Demand {
   Duration fastest{};   // The least it could take, on an idle node.
   Duration expected{};  // What it usually takes on one worker.
   Time deadline = Time::max();
+  Duration unread{};  // The caller may give up this much before `deadline`.
   Priority priority = Priority::kNormal;
   bool dear = false;  // Far dearer than a login, so limited to a share of the workers.
 };

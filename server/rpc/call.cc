@@ -62,8 +62,8 @@ void Call::End(const absl::Status& status) {
   const Time now = Clock::now();
   absl::Status outcome = status;
   if (context_.IsCancelled() || absl::IsCancelled(status)) {
-    outcome = now + kDeadlineSkew >= deadline_ ? absl::DeadlineExceededError("the deadline passed")
-                                               : absl::CancelledError();
+    const bool late = now + unread_ + kDeadlineSkew >= deadline_;
+    outcome = late ? absl::DeadlineExceededError("the deadline passed") : absl::CancelledError();
   }
   grpc::Status answer = ToGrpc(outcome);
   const std::optional<Reason> reason = ReasonOf(outcome);
@@ -76,7 +76,8 @@ void Call::End(const absl::Status& status) {
 
 void Call::Run(const std::optional<Needs>& needs, Priority priority, Work work) {
   if (!needs) return End(work(Turn{}));
-  const Demand demand = DemandOf(*needs, priority, deadline_);
+  Demand demand = DemandOf(*needs, priority, deadline_);
+  demand.unread = unread_;
   const int level = static_cast<int>(priority);
   const size_t footprint = FootprintOf(context_, request_bytes_);
   if (environment_.admitted_bytes + footprint > kMaxAdmittedBytes[level] ||

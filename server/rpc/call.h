@@ -61,6 +61,8 @@ class Call final : public grpc::ServerUnaryReactor {
   Loop& loop_ = NearestLoop();
   const Time arrived_ = Clock::now();
   const Time deadline_;
+  // gRPC counts a caller's timeout from when it reads the call, which may be this much late.
+  const Duration unread_ = loop_.LastDoze();
   std::optional<JobId> job_;
   Time began_;
   absl::Status outcome_;

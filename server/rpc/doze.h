@@ -8,10 +8,10 @@
 namespace saltmill {
 
 // When a loop that read its sockets at `last_read` must read them again. While every worker has a
-// backlog a new call would only wait, and a batch of calls costs the workers far less than an
+// backlog no new call could start at once, and a batch of calls costs the workers far less than an
 // interruption for each.
 inline Time DozeEnd(Time last_read, const Backlog& backlog) {
-  // Within the margin that Admission leaves before a deadline.
+  // The workers never run out of work meanwhile.
   constexpr int kBacklogToDoze = 16;
   constexpr Duration kLongestDoze = std::chrono::milliseconds(30);
   // No job runs for longer with its cancellation unread. That must act within 20 ms, of which a

@@ -29,6 +29,7 @@ class Doorbell : public Loop::Socket {
   void Press() const { ASSERT_EQ(send(button_.get(), "x", 1, 0), 1); }
   bool HeardWithin(std::chrono::milliseconds time) { return heard_.try_acquire_for(time); }
   std::thread::id heard_by() const { return heard_by_; }
+  Loop::Clock::duration last_doze() const { return last_doze_; }
   // Recalls the stand-in whenever a byte comes, as a call does that needs a worker.
   void RecallOnHearing() { recalls_ = true; }
 
@@ -37,12 +38,14 @@ class Doorbell : public Loop::Socket {
     char byte = 0;
     if (recv(descriptor().get(), &byte, 1, 0) != 1) return;
     heard_by_ = std::this_thread::get_id();
+    last_doze_ = loop().LastDoze();
     if (recalls_) loop().RecallStandIn();
     heard_.release();
   }
 
   Descriptor button_;
   std::atomic<std::thread::id> heard_by_;
+  std::atomic<Loop::Clock::duration> last_doze_;
   std::atomic<bool> recalls_ = false;
   std::counting_semaphore<> heard_{0};
 };
@@ -176,6 +179,51 @@ TEST_F(LoopTest, ADozeEndsWhereItWasLastMovedToAndDoesNotComeBack) {
   }
 }
 
+TEST_F(LoopTest, ADozeCanBeLengthened) {
+  Doorbell& doorbell = AddDoorbell();
+  bool dozing = false;
+  // On a busy machine the short doze may be over before it is lengthened.
+  for (int attempt = 0; !dozing; ++attempt) {
+    ASSERT_LT(attempt, 1000);
+    DozeFor(1h);
+    loop_->Post([&] {
+      loop_->MoveEndOfDoze(Loop::Clock::now() + 20ms);
+      loop_->PostAt(Loop::Clock::now() + 1ms, [&] {
+        dozing = loop_->DozingSince().has_value();
+        if (dozing) loop_->MoveEndOfDoze(Loop::Clock::now() + 1h);
+        finished_.release();
+      });
+    });
+    ASSERT_TRUE(Finished());
+  }
+  doorbell.Press();
+  EXPECT_FALSE(doorbell.HeardWithin(100ms));
+}
+
+TEST_F(LoopTest, AHelperCanEndADoze) {
+  Doorbell& doorbell = AddDoorbell();
+  DozeFor(1h);
+  doorbell.Press();
+  RunAsHelper([&] { loop_->MoveEndOfDoze(Loop::Clock::now()); });
+  EXPECT_TRUE(doorbell.HeardWithin(60s));
+}
+
+TEST_F(LoopTest, WhatIsReadAfterADozeKnowsHowLongItLasted) {
+  Doorbell& doorbell = AddDoorbell();
+  DozeFor(1h);
+  doorbell.Press();
+  std::this_thread::sleep_for(20ms);
+  loop_->Post([&] { loop_->MoveEndOfDoze(Loop::Clock::now()); });
+  ASSERT_TRUE(doorbell.HeardWithin(60s));
+  EXPECT_GE(doorbell.last_doze(), 20ms);
+  for (int attempt = 0; doorbell.last_doze() != 0ms; ++attempt) {
+    ASSERT_LT(attempt, 60'000);
+    std::this_thread::sleep_for(1ms);
+    doorbell.Press();
+    ASSERT_TRUE(doorbell.HeardWithin(60s));
+  }
+}
+
 TEST_F(LoopTest, ADozingLoopPutsOffAFewTasksForAWhile) {
   DozeFor(1h);
   int ran = 0;
@@ -255,9 +303,12 @@ TEST_F(LoopTest, UnderARaceEveryTaskRunsAloneAndOnceUnlessCancelled) {
   for (int seed = 0; seed < kThreads; ++seed) {
     threads.emplace_back([&, seed] {
       std::mt19937 random(seed);
-      const auto task = [&] { ++ran; };
       for (int i = 0; i < kEach; ++i) {
         const auto soon = Loop::Clock::now() + std::chrono::microseconds(random() % 100);
+        const auto task = [&, soon] {
+          ++ran;
+          loop_->DozingSince() ? loop_->MoveEndOfDoze(soon) : loop_->DozeUntil(soon + 100us);
+        };
         const unsigned kind = random() % 4;
         if (kind == 0) loop_->Post(task);
         if (kind == 1) loop_->PostAndHelp(task);

@@ -126,6 +126,17 @@ TEST(AdmissionTest, RefusesAQueuedJobBeforeItsDeadlineWhenTheOneAheadOverruns) {
   EXPECT_EQ(node.refused, (Refusals{{2, Refusal::kWouldBeLate}}));
 }
 
+TEST(AdmissionTest, AllowsForTheTimeThatACallMayHaveWaitedUnread) {
+  Demand read_late = kLogin;
+  read_late.unread = 30ms;
+  Node node(1);
+  node.Offer(read_late, 50ms);
+  node.Offer(read_late, 150ms);
+  node.Offer(kLogin, 150ms);
+  EXPECT_EQ(node.started, (Ids{1}));
+  EXPECT_EQ(node.refused, (Refusals{{2, Refusal::kWouldBeLate}}));
+}
+
 TEST(AdmissionTest, BoundsTheQueueByWork) {
   Node node(1, 1024 * kMiB, {.max_wait = 120ms});
   for (int i = 0; i < 4; ++i) node.Offer();
