@@ -43,16 +43,21 @@ absl::StatusOr<Descriptor> ListenExactlyOn(const SocketAddress& address) {
 
 }  // namespace
 
-absl::StatusOr<SocketAddress> SocketAddress::Resolve(std::string_view text) {
+absl::StatusOr<HostAndPort> HostAndPort::Parse(std::string_view text) {
   const size_t colon = text.rfind(':');
   uint32_t port = 0;
   if (colon == std::string_view::npos || !absl::SimpleAtoi(text.substr(colon + 1), &port) ||
       port > 65535) {
     return absl::InvalidArgumentError("expected HOST:PORT, with a port up to 65535");
   }
-  std::string host(absl::StripSuffix(absl::StripPrefix(text.substr(0, colon), "["), "]"));
-  if (host.empty()) host = "0.0.0.0";
+  const std::string host(absl::StripSuffix(absl::StripPrefix(text.substr(0, colon), "["), "]"));
+  return HostAndPort{host.empty() ? "0.0.0.0" : host, static_cast<uint16_t>(port)};
+}
 
+absl::StatusOr<SocketAddress> SocketAddress::Resolve(std::string_view text) {
+  const absl::StatusOr<HostAndPort> parts = HostAndPort::Parse(text);
+  if (!parts.ok()) return parts.status();
+  const auto& [host, port] = *parts;
   const addrinfo hints{.ai_flags = AI_NUMERICSERV, .ai_socktype = SOCK_STREAM};
   addrinfo* found = nullptr;
   if (const int error = getaddrinfo(host.c_str(), absl::StrCat(port).c_str(), &hints, &found)) {

@@ -2,6 +2,7 @@
 
 #include <sys/socket.h>
 
+#include <cstdint>
 #include <string>
 #include <string_view>
 
@@ -10,12 +11,19 @@
 
 namespace saltmill {
 
+struct HostAndPort {
+  std::string host;
+  uint16_t port = 0;
+
+  // Reads HOST:PORT, where an empty HOST means every interface.
+  static absl::StatusOr<HostAndPort> Parse(std::string_view text);
+};
+
 struct SocketAddress {
   sockaddr_storage storage{};
   socklen_t size = sizeof storage;
 
-  // Reads HOST:PORT, where an empty HOST means every interface. A name with both kinds of address
-  // gives the IPv4 one.
+  // Of HOST:PORT. A name with both kinds of address gives the IPv4 one.
   static absl::StatusOr<SocketAddress> Resolve(std::string_view text);
   static SocketAddress Of(const Descriptor& socket);
 

@@ -10,9 +10,11 @@ target_compile_options(standard_protos PRIVATE -w)
 protobuf_generate(TARGET standard_protos LANGUAGE cpp
   PROTOS error_info.proto health.proto reflection.proto reflection_v1alpha.proto)
 
+saltmill_library(server_batch SOURCES batch.cc LINK saltmill_proto server_errors)
+
 saltmill_library(server_rpc
   SOURCES call.cc guarded_port.cc heap.cc reflection.cc rpc_server.cc service.cc status.cc tls.cc
-  LINK gRPC::grpc++ OpenSSL::SSL saltmill_proto server_access server_io
+  LINK gRPC::grpc++ OpenSSL::SSL saltmill_proto server_access server_batch server_io
     server_passwords server_pool server_resident_memory standard_protos)
 target_sources(server_rpc INTERFACE $<TARGET_OBJECTS:standard_protos>)
 add_dependencies(server_rpc standard_protos)

@@ -1,7 +1,5 @@
 #include "server/rpc/service.h"
 
-#include <google/protobuf/io/coded_stream.h>
-#include <google/protobuf/wire_format_lite.h>
 #include <grpc/grpc_security_constants.h>
 
 #include <algorithm>
@@ -9,11 +7,11 @@
 
 #include "absl/strings/str_cat.h"
 #include "server/errors/errors.h"
+#include "server/rpc/batch.h"
 
 namespace saltmill {
 namespace {
 
-constexpr int kMaxBatch = 128;
 // By a job: the four inputs of DeriveKey.
 constexpr size_t kMostKeptOfARequest = 4 * kMaxInputBytes;
 
@@ -57,26 +55,6 @@ absl::Status Start(Call& call, const absl::StatusOr<Priority>& priority,
              return absl::OkStatus();
            });
   return absl::OkStatus();
-}
-
-absl::Status ParseBatch(const grpc::ByteBuffer& request, v1::InspectBatchRequest& batch) {
-  grpc::Slice bytes;
-  if (!request.DumpToSingleSlice(&bytes).ok())
-    return absl::InternalError("cannot read the request");
-  const int size = static_cast<int>(bytes.size());
-  google::protobuf::io::CodedInputStream input(bytes.begin(), size);
-  int entries = 0;
-  while (const uint32_t tag = input.ReadTag()) {
-    if (!google::protobuf::internal::WireFormatLite::SkipField(&input, tag)) break;
-    entries += tag >> 3 == v1::InspectBatchRequest::kRequestsFieldNumber;
-  }
-  if (entries > kMaxBatch) {
-    return Error(Reason::kInvalidInput, absl::StrCat("the batch has ", entries,
-                                                     " requests, over the limit of ", kMaxBatch));
-  }
-  if (batch.ParseFromArray(bytes.begin(), size)) return absl::OkStatus();
-  return Error(Reason::kInvalidInput,
-               "the request is no InspectBatchRequest, or has text that is not UTF-8");
 }
 
 void DescribeFailure(const absl::Status& status, v1::Failure& failure) {
@@ -181,7 +159,10 @@ Service::Reactor* Service::InspectBatch(Context* context, const grpc::ByteBuffer
                                         grpc::ByteBuffer* response) {
   v1::InspectBatchRequest batch;
   return Handle(context, Method::kInspectBatch, &batch, [&](Call& call) {
-    SALTMILL_RETURN_IF_ERROR(ParseBatch(*request, batch));
+    grpc::Slice sent;
+    if (!request->DumpToSingleSlice(&sent).ok())
+      return absl::InternalError("cannot read the request");
+    SALTMILL_RETURN_IF_ERROR(ParseBatch({sent.begin(), sent.size()}, batch));
     v1::InspectBatchResponse answers;
     for (const v1::InspectRequest& one : batch.requests()) {
       v1::InspectResult& result = *answers.add_results();

@@ -1,10 +1,13 @@
-// What an operator writes: sizes, times, --allow-client rules and the --config file.
+// What an operator writes: sizes, times, addresses, profiles, --allow-client rules and the --config
+// file.
 
 #include <sstream>
 #include <string>
 
 #include "server/daemon/config_file.h"
 #include "server/daemon/values.h"
+#include "server/io/sockets.h"
+#include "server/passwords/profiles.h"
 #include "server/rpc/access.h"
 #include "tests/fuzz/fuzz.h"
 
@@ -17,6 +20,20 @@ void Try(std::string_view input) {
   }
   if (const auto time = ParseTime(input); time.ok()) {
     Expect(time->count() >= 0 && *time <= std::chrono::hours(24), "a time is within its range");
+  }
+  if (const auto address = HostAndPort::Parse(input); address.ok()) {
+    const std::string text = "[" + address->host + "]:" + std::to_string(address->port);
+    const HostAndPort again = HostAndPort::Parse(text).value();
+    Expect(again.host == address->host && again.port == address->port,
+           "an address reads back as itself");
+  }
+  if (const auto profiles = ParseProfiles({std::string(input)}, /*allow_weak=*/false);
+      profiles.ok()) {
+    Expect(profiles->contains("default"), "there is always a default profile");
+    for (const auto& [name, scheme] : *profiles) {
+      Expect(ParseProfiles({name + "=" + scheme->ToString()}, false).value().contains(name),
+             "a profile reads back as itself");
+    }
   }
 
   if (const auto list = AccessList::Parse({std::string(input)}); list.ok()) {
