@@ -74,36 +74,33 @@ def postgres():
     """Starts PostgreSQL on a Unix socket, and gives the socket's folder."""
     with tempfile.TemporaryDirectory() as folder:
         prefix = (ROOT / ".tools" / "postgres").resolve()
-        as_user = {"cwd": folder}
+        as_user = []
         if os.geteuid() == 0:  # PostgreSQL refuses to run as root.
-            as_user["user"] = "nobody"
+            # Popen's `user` would fork, and gRPC's threads can abort the child before its exec.
+            as_user = ["setpriv", "--reuid=nobody"]
             shutil.chown(folder, "nobody")
-            if subprocess.run(["test", "-x", prefix / "bin" / "initdb"], **as_user).returncode:
+            if subprocess.run([*as_user, "test", "-x", prefix / "bin" / "initdb"]).returncode:
                 # The checkout is private to root, and conda's programs do not survive a move.
                 tools = shutil.copytree(ROOT / "tools", Path(folder, "tools"))
                 subprocess.run([tools / "install", "postgres"], check=True, umask=0o022)
                 prefix = Path(folder, ".tools", "postgres")
+        settings = ["-Ddata", "-Utester", "-Atrust", "-EUTF8", "--no-locale", "-N"]
         subprocess.run(
-            [
-                prefix / "bin" / "initdb",
-                "-Ddata",
-                "-Utester",
-                "-Atrust",
-                "-EUTF8",
-                "--no-locale",
-                "-N",
-            ],
+            [*as_user, prefix / "bin" / "initdb", *settings],
             check=True,
             stdout=subprocess.DEVNULL,
-            **as_user,
+            cwd=folder,
         )
-        process = subprocess.Popen(
-            [prefix / "bin" / "postgres", "-Ddata", "-k", folder, "-h", "", "-F"],
-            stderr=subprocess.DEVNULL,
-            **as_user,
-        )
+        log = Path(folder, "log")
+        with log.open("w") as stderr:
+            process = subprocess.Popen(
+                [*as_user, prefix / "bin" / "postgres", "-Ddata", "-k", folder, "-h", "", "-F"],
+                stderr=stderr,
+                cwd=folder,
+            )
         try:
-            while process.poll() is None:
+            while True:
+                assert process.poll() is None, f"PostgreSQL exited: {log.read_text()}"
                 with contextlib.suppress(psycopg.OperationalError):
                     psycopg.connect(host=folder, user="tester", dbname="postgres").close()
                     break
